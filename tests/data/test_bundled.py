@@ -10,7 +10,7 @@ from retailcausal import InputError, data
 def test_the_files_match_their_checksums():
     folder = files("retailcausal.data") / "sets"
     lines = (folder / "SHA256SUMS").read_text().splitlines()
-    assert len(lines) == 4
+    assert len(lines) == 8
     for checksum, name in map(str.split, lines):
         assert hashlib.sha256((folder / name).read_bytes()).hexdigest() == checksum
 

@@ -109,6 +109,45 @@ def load_satisfaction() -> pd.DataFrame:
     return _read("satisfaction").copy()
 
 
+def load_reputation() -> pd.DataFrame:
+    """Customers' ratings of their mobile network, from 1 to 7, with NaN for no answer.
+
+    Items share their construct's prefix, as loyalty's ``cusl_1`` to ``cusl_3`` do.
+    ``age``, ``education``, ``occupation`` and ``nphh`` (household size) are coded groups.
+
+    >>> load_reputation().shape
+    (344, 45)
+    """
+    return _read("reputation").replace(-99, np.nan)
+
+
+def load_meat() -> pd.DataFrame:
+    """Farm, wholesale and retail values of US pork and beef, in cents a retail pound.
+
+    >>> load_meat().index[0]
+    Period('1970-01', 'M')
+    """
+    return _read("meat").set_index("month").rename(index=pd.Period)
+
+
+def load_light_tunnel() -> pd.DataFrame:
+    """Independent readings of a physical light tunnel, whose true arrows are known.
+
+    >>> load_light_tunnel().shape
+    (10000, 20)
+    """
+    return _read("light_tunnel").copy()
+
+
+def light_tunnel_edges() -> pd.DataFrame:
+    """The true arrows among the light tunnel's columns, as ``cause`` and ``effect``.
+
+    >>> len(light_tunnel_edges())
+    39
+    """
+    return _read("light_tunnel_edges").copy()
+
+
 def juice_series(store: int, product: str | int, promotions: bool = False) -> pd.DataFrame:
     """Pr, Pm and Q of one juice in one store, by week, with a row of NaN for a gap.
 
