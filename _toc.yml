@@ -37,6 +37,8 @@ parts:
       - file: book/glossary
       - file: book/building
       - file: book/commands
+      - file: book/survey_command
+      - file: book/files
       - file: book/api
       - file: book/benchmarks
       - file: book/references

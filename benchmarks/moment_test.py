@@ -5,7 +5,7 @@ import argparse
 from harness import publish
 
 from retailcausal.data import SHOCKS
-from retailcausal.studies.recovery import moment_trials
+from retailcausal.studies.lai_bessler.recovery import moment_trials
 
 ROWS = (112, 250, 1000)
 

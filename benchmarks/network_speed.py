@@ -17,14 +17,14 @@ REPEATS, PEER_FITS, EPOCHS = (1, 2, 2) if QUICK else (10, 3, 50)
 
 
 def survey():
-    from retailcausal.studies.rogers import survey_blocks
+    from retailcausal.studies.rogers.protocol import survey_blocks
 
     simulated = rc.data.simulate_survey()
     return survey_blocks(simulated.data, simulated.blocks)
 
 
 def protocol_worker(repeats, epochs):
-    from retailcausal.studies.rogers import run_protocol
+    from retailcausal.studies.rogers.protocol import run_protocol
 
     blocks, target = survey()
     options = {"inferences": ["flipout"], "networks": ["full"], "epochs": int(epochs)}
@@ -53,7 +53,7 @@ def latency_worker(rows, width):
 def run_peer():
     """The peer on the protocol's first folds, as the paper runs it."""
     from retailcausal.network.published_fit import scaled_rows
-    from retailcausal.studies.rogers import held_out_rows
+    from retailcausal.studies.rogers.protocol import held_out_rows
 
     blocks, target = survey()
     folds = {}

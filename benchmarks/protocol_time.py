@@ -8,7 +8,7 @@ from harness import OURS, duration, publish, run_worker
 
 def worker(repeats, epochs):
     from retailcausal.data import simulate_survey
-    from retailcausal.studies.rogers import run_protocol, survey_blocks
+    from retailcausal.studies.rogers.protocol import run_protocol, survey_blocks
 
     survey = simulate_survey()
     inputs = survey_blocks(survey.data, survey.blocks)

@@ -60,7 +60,7 @@ def sweeps(count, path):
     import retailcausal as rc
     from retailcausal.data.official import simulate_official
     from retailcausal.data.scanner_files import read_scanner
-    from retailcausal.studies.sweep import sweep
+    from retailcausal.sweep import sweep
 
     def fit(values):
         return rc.var_lingam(values).instantaneous

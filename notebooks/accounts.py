@@ -29,13 +29,13 @@ import pandas as pd
 import retailcausal as rc
 from retailcausal.data import Channel
 from retailcausal.data.channel import LEADERS, keep_books
-from retailcausal.plots import accounts as plots
-from retailcausal.plots.leadership import finding_bars
 from retailcausal.publishing.page import Page
-from retailcausal.studies import accounts as study
-from retailcausal.studies.calibration import calibrate, product_moments
-from retailcausal.studies.leadership import MANUFACTURER, RETAILER
-from retailcausal.studies.leadership_claims import power_claim
+from retailcausal.studies.lai_bessler import accounts as study
+from retailcausal.studies.lai_bessler.calibration import calibrate, product_moments
+from retailcausal.studies.lai_bessler.figures import accounts as plots
+from retailcausal.studies.lai_bessler.figures.leadership import finding_bars
+from retailcausal.studies.lai_bessler.leadership import MANUFACTURER, RETAILER
+from retailcausal.studies.lai_bessler.leadership_claims import power_claim
 
 page = Page()
 juice = rc.data.load_juice()

@@ -28,12 +28,17 @@ from scipy import stats
 
 import retailcausal as rc
 from retailcausal.network import Published, fit_published, tune_published, width_grid
-from retailcausal.plots import rogers as plots
 from retailcausal.plots import style
+from retailcausal.publishing.claims import Claim, outcome, verdict
 from retailcausal.publishing.page import Page
-from retailcausal.studies.claims import Claim, outcome, verdict
-from retailcausal.studies.rogers import held_out_rows, run_protocol, survey_blocks, variant
-from retailcausal.studies.rogers_checks import linear_nll, widths_with_a_cause_hidden
+from retailcausal.studies.rogers.checks import linear_nll, widths_with_a_cause_hidden
+from retailcausal.studies.rogers.figures import network as plots
+from retailcausal.studies.rogers.protocol import (
+    held_out_rows,
+    run_protocol,
+    survey_blocks,
+    variant,
+)
 
 page = Page()
 

@@ -32,8 +32,8 @@ from retailcausal.network.flipout import flipout
 from retailcausal.plots import style
 from retailcausal.plots.graphs import draw_graphs
 from retailcausal.publishing.page import Page
-from retailcausal.studies.gradient_noise import gradient_variance
-from retailcausal.studies.rogers import survey_blocks
+from retailcausal.studies.rogers.gradient_noise import gradient_variance
+from retailcausal.studies.rogers.protocol import survey_blocks
 
 page = Page()
 

@@ -22,12 +22,12 @@ from retailcausal.data import juice_series, simulate_linear, simulate_svar
 from retailcausal.data.shocks import gamma
 from retailcausal.discovery import Knowledge, jarque_bera, lingd
 from retailcausal.graphs import relation
-from retailcausal.plots import bootstrap as plots
-from retailcausal.plots.dynamics import histograms, paths
 from retailcausal.plots.graphs import draw_graphs
 from retailcausal.plots.style import PURPLE
 from retailcausal.publishing.page import Page
-from retailcausal.studies.lai_bessler import juice_products
+from retailcausal.studies.lai_bessler.figures import bootstrap as plots
+from retailcausal.studies.lai_bessler.figures.dynamics import histograms, paths
+from retailcausal.studies.lai_bessler.protocol import juice_products
 
 page = Page()
 rng = np.random.default_rng(page.seed)

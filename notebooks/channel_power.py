@@ -27,12 +27,12 @@ import pandas as pd
 from scipy.stats import linregress
 
 import retailcausal as rc
-from retailcausal.plots import lai_bessler as plots
 from retailcausal.plots import style
 from retailcausal.plots.graphs import draw_graph
 from retailcausal.publishing.page import Page
-from retailcausal.studies import lai_bessler as lb
-from retailcausal.studies.lai_bessler_claims import Judge
+from retailcausal.studies.lai_bessler import protocol as lb
+from retailcausal.studies.lai_bessler.claims import Judge
+from retailcausal.studies.lai_bessler.figures import study as plots
 
 page = Page()  # shows figures with their captions, and holds the book's seed
 

@@ -30,12 +30,12 @@ import pandas as pd
 
 import retailcausal as rc
 from retailcausal.network import Published, fit_published
-from retailcausal.plots import convergence as plots
+from retailcausal.publishing.claims import Claim, outcome
 from retailcausal.publishing.page import Page
-from retailcausal.studies import convergence as study
-from retailcausal.studies import node_dropout
-from retailcausal.studies.claims import Claim, outcome
-from retailcausal.studies.rogers import survey_blocks
+from retailcausal.studies.rogers import convergence as study
+from retailcausal.studies.rogers import node_dropout
+from retailcausal.studies.rogers.figures import convergence as plots
+from retailcausal.studies.rogers.protocol import survey_blocks
 
 page = Page()
 runs = {"repeats": page.pick(seminar=10, paper=30), "seed": page.seed}

@@ -23,12 +23,12 @@ import numpy as np
 import pandas as pd
 
 import retailcausal as rc
-from retailcausal.plots import pipeline as plots
 from retailcausal.plots.graphs import draw_graphs
 from retailcausal.plots.paths import draw_paths
 from retailcausal.publishing.page import Page
-from retailcausal.studies import pipeline as study
-from retailcausal.studies.leadership import MANUFACTURER, RETAILER
+from retailcausal.studies.lai_bessler import pipeline as study
+from retailcausal.studies.lai_bessler.figures import pipeline as plots
+from retailcausal.studies.lai_bessler.leadership import MANUFACTURER, RETAILER
 
 page = Page()
 

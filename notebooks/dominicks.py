@@ -26,12 +26,12 @@ from dataclasses import replace
 import pandas as pd
 
 import retailcausal as rc
-from retailcausal.plots import lai_bessler as plots
+from retailcausal.publishing.claims import STAND_IN_RESULTS, VERDICTS
 from retailcausal.publishing.page import Page
-from retailcausal.studies import dominicks
-from retailcausal.studies import lai_bessler as lb
-from retailcausal.studies.claims import STAND_IN_RESULTS, VERDICTS
-from retailcausal.studies.lai_bessler_tables import COLAS, STORES, USED_RAW, WEEKS
+from retailcausal.studies.lai_bessler import dominicks
+from retailcausal.studies.lai_bessler import protocol as lb
+from retailcausal.studies.lai_bessler.figures import study as plots
+from retailcausal.studies.lai_bessler.tables import COLAS, STORES, USED_RAW, WEEKS
 
 page = Page()
 if page.dominicks is None:

@@ -25,12 +25,12 @@ import pandas as pd
 import retailcausal as rc
 from retailcausal.data.shocks import gamma
 from retailcausal.discovery import moment_test
-from retailcausal.plots import moments as plots
-from retailcausal.plots.lai_bessler import plot_shares
 from retailcausal.publishing.page import Page
-from retailcausal.studies import lai_bessler as lb
-from retailcausal.studies.lai_bessler_claims import moment_claims
-from retailcausal.studies.recovery import NON_GAUSSIAN, moment_trials
+from retailcausal.studies.lai_bessler import protocol as lb
+from retailcausal.studies.lai_bessler.claims import moment_claims
+from retailcausal.studies.lai_bessler.figures import moments as plots
+from retailcausal.studies.lai_bessler.figures.study import plot_shares
+from retailcausal.studies.lai_bessler.recovery import NON_GAUSSIAN, moment_trials
 
 page = Page()
 

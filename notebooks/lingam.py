@@ -22,11 +22,11 @@ import retailcausal as rc
 from retailcausal.data import JUICE_PRODUCTS, juice_series, simulate_linear
 from retailcausal.discovery import Knowledge, ica
 from retailcausal.graphs import relation
-from retailcausal.plots import lingam as plots
 from retailcausal.plots.graphs import draw_graphs
 from retailcausal.publishing.page import Page
-from retailcausal.studies.recovery import order_recovery
-from retailcausal.studies.verdicts import price_verdict, price_verdicts
+from retailcausal.studies.lai_bessler.figures import lingam as plots
+from retailcausal.studies.lai_bessler.recovery import order_recovery
+from retailcausal.studies.lai_bessler.verdicts import price_verdict, price_verdicts
 
 page = Page()
 

@@ -28,10 +28,10 @@ from retailcausal.cli import main
 from retailcausal.data.official import simulate_official
 from retailcausal.data.scanner_files import read_scanner
 from retailcausal.graphs import relation
-from retailcausal.plots.leadership import finding_bars
 from retailcausal.plots.style import GREY, INK, WIDTH, colour
 from retailcausal.publishing.page import Page
 from retailcausal.reports.rendering import in_frame
+from retailcausal.studies.lai_bessler.figures.leadership import finding_bars
 
 page = Page()
 

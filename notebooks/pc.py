@@ -21,9 +21,9 @@ import retailcausal as rc
 from retailcausal.data import random_dag, simulate_linear
 from retailcausal.discovery import Knowledge, d_separated, fisher_z, pc_oracle
 from retailcausal.graphs import relation
-from retailcausal.plots import pc as plots
 from retailcausal.plots.graphs import draw_graph, draw_graphs
 from retailcausal.publishing.page import Page
+from retailcausal.studies.lai_bessler.figures import pc as plots
 
 page = Page()
 

@@ -25,12 +25,12 @@ import numpy as np
 import pandas as pd
 
 import retailcausal as rc
-from retailcausal.plots import leadership as plots
 from retailcausal.publishing.page import Page
-from retailcausal.studies import leadership as study
-from retailcausal.studies import leadership_checks as checks
-from retailcausal.studies import leadership_claims as claims
-from retailcausal.studies.leadership import MANUFACTURER, PAPER, RETAILER, SOUND
+from retailcausal.studies.lai_bessler import leadership as study
+from retailcausal.studies.lai_bessler import leadership_checks as checks
+from retailcausal.studies.lai_bessler import leadership_claims as claims
+from retailcausal.studies.lai_bessler.figures import leadership as plots
+from retailcausal.studies.lai_bessler.leadership import MANUFACTURER, PAPER, RETAILER, SOUND
 
 page = Page()
 juice = rc.data.load_juice()

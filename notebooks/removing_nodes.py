@@ -30,12 +30,13 @@ import pandas as pd
 
 import retailcausal as rc
 from retailcausal.network import INITIAL_KL, READINGS, fit_published
-from retailcausal.plots import rogers as plots
 from retailcausal.plots import style
 from retailcausal.plots.graphs import draw_graph
 from retailcausal.publishing.page import Page
-from retailcausal.studies import rogers, rogers_claims
-from retailcausal.studies.rogers_checks import linear_nll, paired_gap
+from retailcausal.studies.rogers import claims as rogers_claims
+from retailcausal.studies.rogers import protocol as rogers
+from retailcausal.studies.rogers.checks import linear_nll, paired_gap
+from retailcausal.studies.rogers.figures import network as plots
 
 page = Page()
 

@@ -29,8 +29,8 @@ import retailcausal as rc
 from retailcausal.plots import style
 from retailcausal.plots.graphs import draw_graph, draw_graphs
 from retailcausal.plots.paths import draw_paths
+from retailcausal.publishing.claims import Claim, outcome, verdict
 from retailcausal.publishing.page import Page
-from retailcausal.studies.claims import Claim, outcome, verdict
 
 page = Page()
 survey = rc.data.simulate_survey(seed=page.seed)

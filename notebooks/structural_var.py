@@ -28,8 +28,8 @@ from retailcausal.discovery import (
     kolmogorov_smirnov,
 )
 from retailcausal.graphs import relation
-from retailcausal.plots import dynamics as plots
 from retailcausal.publishing.page import Page
+from retailcausal.studies.lai_bessler.figures import dynamics as plots
 
 page = Page()
 rng = np.random.default_rng(page.seed)

@@ -29,12 +29,12 @@ import numpy as np
 import pandas as pd
 
 import retailcausal as rc
-from retailcausal.plots import lai_bessler as plots
 from retailcausal.publishing.page import Page
-from retailcausal.studies import lai_bessler as lb
-from retailcausal.studies import lai_bessler_claims as rules
-from retailcausal.studies import recovery
-from retailcausal.studies.lai_bessler_tables import USED_RAW, printed_tables
+from retailcausal.studies.lai_bessler import claims as rules
+from retailcausal.studies.lai_bessler import protocol as lb
+from retailcausal.studies.lai_bessler import recovery
+from retailcausal.studies.lai_bessler.figures import study as plots
+from retailcausal.studies.lai_bessler.tables import USED_RAW, printed_tables
 
 page = Page()
 

@@ -24,12 +24,12 @@ import numpy as np
 import pandas as pd
 
 import retailcausal as rc
-from retailcausal.plots import factors as plots
 from retailcausal.plots import style
 from retailcausal.plots.graphs import draw_graph
+from retailcausal.publishing.claims import Claim, outcome, verdict
 from retailcausal.publishing.page import Page
-from retailcausal.studies import factor_table
-from retailcausal.studies.claims import Claim, outcome, verdict
+from retailcausal.studies.rogers import factor_table
+from retailcausal.studies.rogers.figures import factors as plots
 
 page = Page()
 

@@ -22,7 +22,7 @@ _HOMES = {
     "scanner": "reports",
     "survey": "reports",
 }
-_PACKAGES = ("data", "discovery", "network", "plots", "reports", "sem", "studies")
+_PACKAGES = ("data", "discovery", "network", "panel", "plots", "reports", "sem", "studies")
 
 __all__ = list(_HOMES)
 

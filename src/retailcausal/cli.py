@@ -137,7 +137,9 @@ def _add_survey(parser: _Parser) -> None:
     add("source", metavar="FILE", type=Path, help="CSV, zipped CSV, Parquet or .xlsx")
     add("--model", metavar="FILE", type=Path, required=True, help="in lavaan's syntax")
     add("--out", metavar="DIR", type=Path, required=True, help="for report.html and a CSV")
-    _add_reading(parser)
+    add = _add_reading(parser)
+    words = "the worded answers, lowest first"
+    add("--scale", metavar="ANSWER", nargs="+", action="extend", help=words)
     add = parser.add_argument_group("analysis").add_argument
     add("--estimator", choices=("ML", "MLR"), help="MLR is robust to non-normality (ML)")
     add("--missing", choices=("listwise", "fiml"), help="for missing answers (listwise)")

@@ -19,7 +19,7 @@ CHAPTER = """\
 import matplotlib.pyplot as plt
 
 from retailcausal.publishing.page import Page
-from retailcausal.studies.claims import Claim
+from retailcausal.publishing.claims import Claim
 
 page = Page()
 answer = 6 * 7 + page.seed

@@ -8,8 +8,8 @@ from retailcausal import InputError
 from retailcausal.errors import BuildError
 from retailcausal.publishing import execution, ledger, notebooks, records, sources
 from retailcausal.publishing.build import build_book
+from retailcausal.publishing.claims import COLUMNS, Claim
 from retailcausal.publishing.settings import OWN_DATA_CHAPTER, Settings
-from retailcausal.studies.claims import COLUMNS, Claim
 
 
 def test_a_build_makes_pages_downloads_and_ledger_and_a_failure_keeps_them(

@@ -10,8 +10,8 @@ from nbformat import NotebookNode
 
 from retailcausal.errors import BuildError
 from retailcausal.publishing import records
+from retailcausal.publishing.claims import COLUMNS, PAPERS, STAND_IN_RESULTS, VERDICTS
 from retailcausal.publishing.settings import OWN_DATA_CHAPTER
-from retailcausal.studies.claims import COLUMNS, PAPERS, STAND_IN_RESULTS, VERDICTS
 
 Row = Mapping[str, str]
 

@@ -19,10 +19,10 @@ from matplotlib.figure import Figure
 from retailcausal.checks import InputError, require_choice
 from retailcausal.display import table_html
 from retailcausal.plots.style import use_style
+from retailcausal.publishing.claims import Claim
 from retailcausal.publishing.ledger import claim_html
 from retailcausal.publishing.records import RECORD
 from retailcausal.publishing.settings import Settings
-from retailcausal.studies.claims import Claim
 
 T = TypeVar("T")
 
@@ -31,6 +31,10 @@ SOURCES = {
     "tuna": "Real data: Dominick's canned tuna, not the paper's colas",
     "juice and tuna": "Real data: Dominick's juice and tuna, not the paper's colas",
     "satisfaction": "Real data: a customer-satisfaction survey, not the paper's",
+    "meat": "Real data: US farm, wholesale and retail meat prices",
+    "light tunnel": "Real data: a physical light tunnel whose arrows are known",
+    "reputation": "Real data: a survey of mobile-network customers, not the paper's",
+    "stored": "Stored result on Dominick's soft drinks, whose rows cannot be shipped",
     "dominicks": "The Dominick's soft-drink files given to this build",
     "simulation": "Simulation",
     "simulated survey": "Simulated survey, not the paper's respondents",

@@ -22,7 +22,7 @@ from retailcausal.reports.series import (
     Settings,
     fit_series,
 )
-from retailcausal.studies.sweep import Sweep, sweep
+from retailcausal.sweep import Sweep, sweep
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -1,1 +1,1 @@
-"""The papers' protocols, the robustness studies and the claims ledger."""
+"""What only the book uses: one folder for each paper."""

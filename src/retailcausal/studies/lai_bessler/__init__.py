@@ -1,0 +1,1 @@
+"""Lai and Bessler (2015): their protocol, claims and printed tables."""

@@ -1,0 +1,1 @@
+"""Rogers (2020): his protocol and claims."""
