@@ -147,3 +147,21 @@ def test_models_that_are_not_nested_get_no_test():
 def test_only_fits_of_the_same_data_and_kind_are_compared(data, estimator):
     with pytest.raises(rc.InputError, match="the same"):
         compare_models(rc.fit_sem(MODEL, FULL), rc.fit_sem(MODEL, data, estimator))
+
+
+@pytest.mark.parametrize(
+    ("model", "turned"),
+    [
+        ("f =~ a1 + a2 + a3 + a4", ["a3"]),
+        ("f =~ a3 + a1 + a2 + a4", ["a3"]),
+        ("f =~ NA*a3 + a1 + a2; f ~~ 1*f; y3 ~ f", ["a3"]),
+        ("f =~ a3 + a1; g =~ b1 + b3 + b4; g ~ f", ["a1"]),
+        ("f =~ a3 + a1 + a2; g =~ b1 + b3 + b4; h =~ c1 + c2; top =~ f + g + h", ["a3"]),
+        ("f =~ a1 + a2 + a4; g =~ b1 + b3 + b4 + a3; f =~ a3; f ~ z2", ["a3"]),
+        ("a1 ~ a3", []),
+    ],
+)
+def test_a_factor_points_the_way_of_most_of_its_items(model, turned):
+    assert (
+        rc.fit_sem(model, FULL).turned == turned
+    )  # a3 was planted with a negative loading

@@ -236,6 +236,29 @@ class SemResult(Displayed):
         }
 
     @cached_property
+    def turned(self) -> list[str]:
+        """The items that run against their node, and must be turned round to be summed.
+
+        A node points the way that most of its items do, and in a tie the way of its
+        first. An item of several nodes is judged by the one that it follows most closely.
+        The :attr:`estimates` stay lavaan's, in which a factor follows its first item.
+        """
+        r, closest = self.implied_correlations, {}
+        for node, items in self.blocks.items():
+            along = r.loc[items, node] * np.sign(r.loc[items[0], node])
+            along *= -1 if np.sign(along).sum() < 0 else 1
+            for item in set(items) - {node}:
+                closest[item] = max(closest.get(item, 0.0), along[item], key=abs)
+        return [item for item in self.observed if closest.get(item, 0.0) < 0]
+
+    @cached_property
+    def implied_correlations(self) -> pd.DataFrame:
+        """The correlations that the estimates imply, among columns and factors alike."""
+        names, cov = list(self.solution.ram.names), self.solution.point.C
+        sd = np.sqrt(np.where(np.diag(cov) > 0, np.diag(cov), np.nan))
+        return pd.DataFrame(cov / np.outer(sd, sd), names, names)
+
+    @cached_property
     def graph(self) -> "nx.DiGraph":
         """The :attr:`paths` among the nodes of :attr:`blocks`, as a directed graph."""
         import networkx as nx
