@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from retailcausal import InputError
+from retailcausal import InputError, fit_sem
 from retailcausal.data import nominal_score, simulate_survey
 
 
@@ -39,16 +39,39 @@ def test_nodes_have_the_planted_paths_and_the_published_residual_variances(large
     assert latent["SM"].corr(latent["BD"]) == pytest.approx(0.1, abs=0.012)
 
 
-def test_loadings_hold_before_rounding_and_shrink_after(large):
-    def loadings(survey):
-        return np.array(
-            [c.corr(survey.latent[n[:2].upper()]) for n, c in survey.items.items()]
-        )
+@pytest.mark.parametrize(
+    "options", [{}, {"rounded": False}, {"subfactor_loading": 0.85}, {"fp_mean": 4}]
+)
+def test_the_answers_have_the_published_loadings_and_intercepts(options):
+    survey = simulate_survey(40_000, **options)
+    loadings = [c.corr(survey.latent[n[:2].upper()]) for n, c in survey.items.items()]
+    assert np.allclose(loadings, survey.loadings, atol=0.015)
+    intercepts = survey.items.mean() / survey.items.std()
+    assert np.allclose(intercepts, [2.9] * 9 + [3.8] * 12 + [3.9] * 10, atol=0.05)
 
-    assert np.allclose(loadings(large), large.loadings, atol=0.012)
-    assert np.allclose(
-        loadings(simulate_survey(60_000)) / loadings(large), 0.955, atol=0.015
+
+@pytest.mark.parametrize(("mean", "intercept"), [(2.5, 4.5), (2.5, 3), (4, 3), (4, 4.5)])
+def test_the_scale_of_fp_is_an_argument(mean, intercept):
+    survey = simulate_survey(20_000, fp_mean=mean, fp_intercept=intercept)
+    items = survey.data[survey.blocks["FP"]].stack()
+    assert (items.mean(), items.std()) == pytest.approx((mean, mean / intercept), abs=0.02)
+
+
+def test_the_flat_model_gives_the_published_paths():
+    survey = simulate_survey(30_000)
+    assert survey.model == survey.flat_model
+    paths = fit_sem(survey.flat_model, survey.data).paths.set_index(["cause", "effect"])
+    assert paths["std_all"].to_dict() == pytest.approx(survey.paths, abs=0.02)
+
+
+def test_sub_factors_are_in_the_true_model_and_mislead_the_flat_one():
+    survey = simulate_survey(30_000, subfactor_loading=0.85)
+    true, flat = (
+        fit_sem(model, survey.data).paths.set_index(["cause", "effect"])["std_all"]
+        for model in (survey.model, survey.flat_model)
     )
+    assert true["AS", "FP"] == pytest.approx(0.72, abs=0.03)
+    assert flat["AS", "FP"] < 0.62
 
 
 def test_paths_are_arguments():
@@ -81,6 +104,8 @@ def test_seeds():
         ({"sm_as": "strong"}, "must be a number"),
         ({"respondents": 2}, "respondents"),
         ({"subfactor_loading": 0.5}, "subfactor_loading"),
+        ({"fp_mean": 30}, "fp_mean"),
+        ({"fp_intercept": np.nan}, "fp_intercept"),
     ],
 )
 def test_impossible_surveys_are_refused(options, message):

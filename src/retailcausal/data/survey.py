@@ -8,30 +8,24 @@ from string import ascii_lowercase
 import networkx as nx
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
+from scipy import optimize, stats
 
 from retailcausal.checks import InputError, as_frame, listed, require_count
 from retailcausal.display import Displayed
 
-# An item's loading is its correlation with its node, before rounding.
+# An item's loading is its correlation with its node.
 LOADINGS = {
     "SM": tuple(np.linspace(0.55, 0.85, 9)),
     "AS": (0.54, 0.68, 0.56, 0.71, 0.64, 0.66, 0.55, 0.71, 0.63, 0.75, 0.63, 0.67),
     "FP": (0.57, 0.59, 0.63, 0.70, 0.65, 0.57, 0.54, 0.64, 0.70, 0.63),
 }
+# An item's standardised intercept is its mean over its standard deviation.
+INTERCEPTS = {"SM": 2.9, "AS": 3.8, "FP": 3.9}
 LEVELS = (2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 5)  # Answers to each BD question: 39 in all.
 TRAIT_LOADING = 0.6  # How closely each BD question follows a trait that all twelve share.
-
-
-def _names(prefix: str, first: int, last: int) -> list[str]:
-    return [f"{prefix}{number}" for number in range(first, last + 1)]
-
-
 BLOCKS = {
-    "SM": _names("sm", 1, 9),
-    "BD": _names("bd", 1, 12),
-    "AS": _names("as", 1, 12),
-    "FP": _names("fp", 1, 10),
+    node: [f"{node.lower()}{number + 1}" for number in range(count)]
+    for node, count in {"SM": 9, "BD": 12, "AS": 12, "FP": 10}.items()
 }
 FACTORS = {
     "SM": BLOCKS["SM"],
@@ -40,20 +34,6 @@ FACTORS = {
     "FP_plan": BLOCKS["FP"][:5],
     "FP_rivals": BLOCKS["FP"][5:],
 }
-_STRUCTURE = "AS ~ SM + BD\nFP ~ AS + SM + BD\nSM ~~ BD\n"
-
-
-def _measurement(factors: Mapping[str, list[str]]) -> str:
-    return "".join(f"{name} =~ {' + '.join(items)}\n" for name, items in factors.items())
-
-
-SURVEY_MODEL = (
-    _measurement(FACTORS)
-    + _measurement({node: [f"{node}_plan", f"{node}_rivals"] for node in ("AS", "FP")})
-    + _STRUCTURE
-)
-FLAT_SURVEY_MODEL = _measurement({node: BLOCKS[node] for node in LOADINGS}) + _STRUCTURE
-
 SURVEY_SOURCES = {
     "SM → AS, AS → FP, BD → FP": "published",
     "SM → FP, BD → AS, corr(SM, BD)": "inferred from the published residual variances",
@@ -61,8 +41,9 @@ SURVEY_SOURCES = {
     "Loadings of the SM items": "range published; even spacing assumed",
     "Numbers of items, questions and dummies": "published",
     "359 respondents": "inferred from a training fold of 323",
-    "Which items form each sub-factor, and its loading": "assumed",
-    "A scale of 1 to 5, centred on 3": "assumed",
+    "Each item's mean over its standard deviation": "published; we take each node's average",
+    "A scale of 1 to 5, with a mean of 3": "assumed",
+    "Sub-factors, if asked for, and their items": "assumed",
     "BD's answers, their shared trait and their score": "assumed",
 }
 
@@ -80,16 +61,20 @@ class Survey(Displayed):
     latent: pd.DataFrame
     paths: Mapping[tuple[str, str], float]
     sm_bd: float
+    subfactor_loading: float
 
     @property
     def model(self) -> str:
-        """The true model in lavaan's syntax. AS and FP have two sub-factors each."""
-        return SURVEY_MODEL
+        """The true model in lavaan's syntax: the flat one, unless there are sub-factors."""
+        if self.subfactor_loading == 1:
+            return self.flat_model
+        halves = {node: [f"{node}_plan", f"{node}_rivals"] for node in ("AS", "FP")}
+        return _lavaan(FACTORS | halves)
 
     @property
     def flat_model(self) -> str:
-        """The model in the shape of the paper's Figure 3, with no sub-factors."""
-        return FLAT_SURVEY_MODEL
+        """The model in the shape of Rogers's path diagram, with no sub-factors."""
+        return _lavaan({node: BLOCKS[node] for node in LOADINGS})
 
     @property
     def blocks(self) -> dict[str, list[str]]:
@@ -98,7 +83,7 @@ class Survey(Displayed):
 
     @property
     def factors(self) -> dict[str, list[str]]:
-        """The items of SM and of the four sub-factors."""
+        """The items of SM, and of the halves into which Table 1 splits AS and FP."""
         return {factor: list(items) for factor, items in FACTORS.items()}
 
     @property
@@ -108,7 +93,7 @@ class Survey(Displayed):
 
     @property
     def loadings(self) -> pd.Series:
-        """Each item's planted correlation with its node, before rounding."""
+        """Each item's planted correlation with its node."""
         return pd.Series(np.concatenate(list(LOADINGS.values())), self.items.columns)
 
     @property
@@ -131,11 +116,13 @@ def simulate_survey(
     sm_fp: float = 0.17,
     bd_fp: float = 0.05,
     sm_bd: float = 0.1,
-    subfactor_loading: float = 0.85,
+    fp_mean: float = 3.0,
+    fp_intercept: float = INTERCEPTS["FP"],
+    subfactor_loading: float = 1.0,
     rounded: bool = True,
     seed: int | np.random.Generator = 0,
 ) -> Survey:
-    """Simulate the survey from the paths and loadings of Rogers's Figure 3.
+    """Simulate the survey from the paths, loadings and intercepts of Rogers's diagram.
 
     With every node at unit variance, and ``sm_bd`` the correlation of SM and BD::
 
@@ -143,9 +130,10 @@ def simulate_survey(
         FP = as_fp AS + sm_fp SM + bd_fp BD + shock
 
     ``SURVEY_SOURCES`` says which values are published and which are assumed. They hold
-    exactly *before* the items are rounded to 1-5 (``rounded=False``), in ``.model``.
-    Rounding shrinks the loadings by about 5% and leaves the paths almost unchanged.
-    ``.flat_model`` understates the paths unless ``subfactor_loading`` is 1.
+    for the answers as given, from 1 to 5 unless ``rounded=False``. An FP item has the
+    mean ``fp_mean``, and that mean is ``fp_intercept`` times its standard deviation.
+    A ``subfactor_loading`` below 1 splits AS and FP into two sub-factors each, which
+    ``.model`` includes. ``.flat_model`` then understates the paths.
 
     BD acts through one score, a sum of points for its answers. The column ``BD``
     estimates that score from the answers alone, with a correlation of about 0.99.
@@ -164,21 +152,28 @@ def simulate_survey(
     }
     if not all(isinstance(value, Real) for value in [*paths.values(), sm_bd]):
         raise InputError("Each path must be a number, such as sm_as=0.49.")
-    if not isinstance(subfactor_loading, Real) or not 0.75 <= subfactor_loading <= 1:
-        raise InputError(
-            "subfactor_loading must lie from 0.75, the largest item loading, to 1, "
-            f"not {subfactor_loading!r}."
-        )
+    _require_within("subfactor_loading", subfactor_loading, 0.75, 1)
+    _require_within("fp_mean", fp_mean, 2.5, 4)
+    _require_within("fp_intercept", fp_intercept, 3, 4.5)
     rng = np.random.default_rng(seed)
     answers, score = _demographics(respondents, rng)
     latent = _nodes(score, paths, sm_bd, rng)
     for factor in list(FACTORS)[1:]:
         latent[factor] = _indicator(latent[factor[:2]], subfactor_loading, rng)
-    items = _items(latent, subfactor_loading, rng)
+    factor_of = {item: factor for factor, items in FACTORS.items() for item in items}
+    scales = {node: (3.0, 3.0 / intercept) for node, intercept in INTERCEPTS.items()}
+    scales["FP"] = fp_mean, fp_mean / fp_intercept
+    items = pd.DataFrame()
+    for node, (mean, sd) in scales.items():
+        centre, spread, kept = _before_rounding(mean, sd) if rounded else (mean, sd, 1.0)
+        kept *= 1.0 if node == "SM" else subfactor_loading
+        for item, loading in zip(BLOCKS[node], LOADINGS[node], strict=True):
+            opinion = _indicator(latent[factor_of[item]], min(loading / kept, 1), rng)
+            items[item] = centre + spread * opinion
     if rounded:
         items = items.round().clip(1, 5).astype(int)
     data = pd.concat([items, answers, nominal_score(answers).rename("BD")], axis=1)
-    return Survey(data, pd.DataFrame(latent), paths, sm_bd)
+    return Survey(data, pd.DataFrame(latent), paths, sm_bd, subfactor_loading)
 
 
 def nominal_score(answers: pd.DataFrame) -> pd.Series:
@@ -207,6 +202,31 @@ def nominal_score(answers: pd.DataFrame) -> pd.Series:
     return pd.Series(sign * score / score.std(), answers.index, name="score")
 
 
+def _require_within(name: str, value: float, least: float, most: float) -> None:
+    if not isinstance(value, Real) or not least <= value <= most:
+        raise InputError(f"{name} must lie from {least} to {most}, not {value!r}.")
+
+
+def _lavaan(factors: Mapping[str, list[str]]) -> str:
+    lines = [f"{name} =~ {' + '.join(items)}" for name, items in factors.items()]
+    return "\n".join([*lines, "AS ~ SM + BD", "FP ~ AS + SM + BD", "SM ~~ BD\n"])
+
+
+def _before_rounding(mean: float, sd: float) -> tuple[float, float, float]:
+    """The centre and spread of a Gaussian that, rounded to 1-5, has this mean and sd.
+
+    The third number is the correlation of the rounded answer with the Gaussian.
+    """
+    cuts, answers = np.arange(1.5, 5), np.arange(1, 6)
+
+    def misfit(gaussian: np.ndarray) -> list[float]:
+        shares = np.diff([0, *stats.norm.cdf(cuts, *gaussian), 1])
+        return [shares @ answers - mean, shares @ (answers - mean) ** 2 - sd**2]
+
+    centre, spread = optimize.root(misfit, [mean, sd]).x
+    return centre, spread, stats.norm.pdf((cuts - centre) / spread).sum() / sd
+
+
 def _indicator(cause: np.ndarray, loading: float, rng: np.random.Generator) -> np.ndarray:
     """A variable of unit variance whose correlation with ``cause`` is ``loading``."""
     return loading * cause + np.sqrt(1 - loading**2) * rng.standard_normal(len(cause))
@@ -217,29 +237,11 @@ def _demographics(rows: int, rng: np.random.Generator) -> tuple[pd.DataFrame, np
     trait = rng.standard_normal(rows)
     answers, points = {}, np.zeros(rows)
     for name, levels in zip(BLOCKS["BD"], LEVELS, strict=True):
-        position = np.searchsorted(_cuts(levels), _indicator(trait, TRAIT_LOADING, rng))
+        cuts = stats.norm.ppf(np.arange(1, levels) / levels)
+        position = np.searchsorted(cuts, _indicator(trait, TRAIT_LOADING, rng))
         answers[name] = pd.Categorical.from_codes(position, list(ascii_lowercase[:levels]))
         points += position - (levels - 1) / 2
-    return pd.DataFrame(answers), points / np.sqrt(_variance_of_points())
-
-
-def _cuts(levels: int) -> np.ndarray:
-    return ndtri(np.arange(1, levels) / levels)
-
-
-def _variance_of_points() -> float:
-    """By quadrature over the trait, given which the answers are independent."""
-    trait, weights = np.polynomial.hermite_e.hermegauss(40)
-    weights, spread = weights / weights.sum(), np.sqrt(1 - TRAIT_LOADING**2)
-    expected = np.array(
-        [
-            ndtr((TRAIT_LOADING * trait[:, None] - _cuts(k)) / spread).sum(1) - (k - 1) / 2
-            for k in LEVELS
-        ]
-    )
-    covariance = expected * weights @ expected.T
-    np.fill_diagonal(covariance, [(k**2 - 1) / 12 for k in LEVELS])
-    return float(covariance.sum())
+    return pd.DataFrame(answers), points / points.std()
 
 
 def _nodes(
@@ -264,15 +266,3 @@ def _nodes(
         nodes[node] = slopes @ np.array(list(nodes.values())) + shock
         correlation = np.block([[correlation, shared[:, None]], [shared, 1]])
     return nodes
-
-
-def _items(
-    latent: Mapping[str, np.ndarray], subfactor_loading: float, rng: np.random.Generator
-) -> pd.DataFrame:
-    factor_of = {item: factor for factor, items in FACTORS.items() for item in items}
-    items = {}
-    for node, loadings in LOADINGS.items():
-        through = 1.0 if node == "SM" else subfactor_loading
-        for item, loading in zip(BLOCKS[node], loadings, strict=True):
-            items[item] = 3 + _indicator(latent[factor_of[item]], loading / through, rng)
-    return pd.DataFrame(items)
