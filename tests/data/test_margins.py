@@ -4,6 +4,7 @@ import pytest
 
 from retailcausal import InputError
 from retailcausal.data import Channel, restore_losses, sign_evidence, simulate_channel
+from retailcausal.data.margins import mend_lost_signs
 
 STEADY_COST = Channel("neither", deal_rate=0, list_step=0, shelf_step=0, margin=0.2)
 
@@ -45,3 +46,38 @@ def test_gaps_stay_gaps_and_absent_columns_are_named():
     assert restore_losses(weeks, by=[])["Pm"].fillna(0).tolist() == [2, 2, 0, 2]
     with pytest.raises(InputError, match="store"):
         restore_losses(weeks)
+
+
+@pytest.mark.parametrize(("first", "last"), [(0, 59), (60, 999), (0, 999)])
+def test_only_the_unsigned_weeks_are_mended(first, last):
+    true = simulate_channel(STEADY_COST, runs=30)
+    lost = true["week"].between(first, last)
+    recorded = true.assign(Pm=unsigned(true)["Pm"].where(lost, true["Pm"]))
+    mended, found = mend_lost_signs(recorded, by="run")
+    assert abs(found["first"] - true["week"][lost].min()) <= 1
+    assert abs(found["last"] - true["week"][lost].max()) <= 1
+    assert np.isclose(mended["Pm"], true["Pm"]).mean() > 0.995
+    assert not mended["loss"][~lost].any()
+
+
+def test_one_stray_negative_margin_does_not_hide_the_rest():
+    recorded = unsigned(simulate_channel(STEADY_COST, runs=3))
+    recorded.loc[50, "Pm"] = 9.0
+    found = mend_lost_signs(recorded, by="run")[1]
+    assert (found["first"], found["last"]) == tuple(recorded["week"].agg(["min", "max"]))
+
+
+@pytest.mark.parametrize("margin", [(0.25, 0.25), (0.02, 0.3)])
+@pytest.mark.parametrize("losses", [0, 0.05])
+def test_deep_trade_deals_that_a_chain_passes_on_are_left_alone(margin, losses):
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        deal = rng.random(200) < 0.15
+        cost = np.where(deal, rng.uniform(1, 1.6, 200), 2)
+        price = cost / (1 - np.where(deal, rng.uniform(*margin, 200), 0.25))
+        price[rng.random(200) < losses] = 0.9
+        chain = pd.DataFrame({"week": range(200), "Pr": price, "Pm": cost})
+        stores = pd.concat(chain.assign(store=store) for store in range(8))
+        mended, found = mend_lost_signs(stores, by="store")
+        assert found is None and mended["Pm"].equals(stores["Pm"])
+    assert mend_lost_signs(stores, by="store", always=True)[0]["loss"].any()

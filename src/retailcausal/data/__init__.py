@@ -18,7 +18,7 @@ from retailcausal.data.bundled import (
     tuna_series,
 )
 from retailcausal.data.channel import Channel, simulate_channel
-from retailcausal.data.margins import restore_losses, sign_evidence
+from retailcausal.data.margins import mend_lost_signs, restore_losses, sign_evidence
 from retailcausal.data.shocks import SHOCKS, draw_shocks
 from retailcausal.data.simulate import (
     Simulation,
@@ -50,6 +50,7 @@ __all__ = [
     "load_satisfaction",
     "load_stores",
     "load_tuna",
+    "mend_lost_signs",
     "nominal_score",
     "random_dag",
     "restore_losses",
