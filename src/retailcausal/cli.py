@@ -50,7 +50,7 @@ def _scanner(source: Path, out: Path, **options: Any) -> None:
     from retailcausal.reports import scanner
     from retailcausal.reports.outputs import require_folder
 
-    require_folder(out)
+    require_folder(out, "scanner")
     if "columns" in options:
         options["columns"] = dict(options["columns"])
     result = scanner(source, **options)
@@ -61,7 +61,7 @@ def _survey(source: Path, model: Path, out: Path, **options: Any) -> None:
     from retailcausal.reports import survey
     from retailcausal.reports.outputs import require_folder
 
-    require_folder(out)
+    require_folder(out, "survey")
     result = survey(source, model, **options)
     print(f"{result.headline}\nOpen {result.save(out)}")
 

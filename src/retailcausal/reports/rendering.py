@@ -1,9 +1,11 @@
 """Fill a report's template. Everything is escaped, and nothing is loaded from outside."""
 
+import warnings
 from base64 import b64encode
+from collections.abc import Mapping
 from html import escape
-from io import BytesIO
-from typing import Any
+from io import StringIO
+from typing import Any, NamedTuple
 
 import jinja2
 import matplotlib.pyplot as plt
@@ -15,10 +17,20 @@ from retailcausal.display import pvalue
 from retailcausal.plots import style
 
 MOST_ROWS = 2000
+# By its title, a command knows its own earlier report from any other page.
+TITLES = {"scanner": "Who sets the price?", "survey": "What drives what?"}
 
 
-def render(template: str, **values: Any) -> str:
-    """The template of this name, filled with the values."""
+class Report(NamedTuple):
+    """A command's page, and its figures as SVG under the names of their files."""
+
+    command: str
+    html: str
+    figures: dict[str, str | None]
+
+
+def render(command: str, figures: Mapping[str, Figure | None], **values: Any) -> Report:
+    """A command's template, filled with the values and the figures."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("retailcausal.reports"),
         autoescape=True,
@@ -26,9 +38,12 @@ def render(template: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(shown=shown, percent=percent, pvalue=pvalue)
+    drawn = {name: figure and _svg(figure) for name, figure in figures.items()}
+    environment.filters.update(shown=shown, percent=percent, pvalue=pvalue, address=address)
     environment.globals.update(version=__version__, most_rows=MOST_ROWS, style=style)
-    return environment.get_template(template).render(values)
+    environment.globals.update(figures=drawn, title=TITLES[command])
+    html = environment.get_template(f"{command}.html").render(values)
+    return Report(command, html, drawn)
 
 
 def shown(value: Any, decimals: int | None = None) -> str:
@@ -45,17 +60,31 @@ def shown(value: Any, decimals: int | None = None) -> str:
 
 
 def percent(share: float) -> str:
-    """A share, to the nearest point."""
-    return "" if pd.isna(share) else f"{share:.0%}"
+    """A share, to the nearest point, but 0% only for none and 100% only for all.
+
+    >>> percent(0.5), percent(912 / 913), percent(1e-5)
+    ('50%', '99.9%', '< 0.1%')
+    """
+    if pd.isna(share):
+        return ""
+    if share in (0, 1) or f"{share:.0%}" not in ("0%", "100%"):
+        return f"{share:.0%}"
+    return {"0.0%": "< 0.1%", "100.0%": "> 99.9%"}.get(f"{share:.1%}", f"{share:.1%}")
 
 
-def embedded(figure: Figure) -> str:
-    """A figure as an address that holds the picture itself."""
-    image = BytesIO()
-    with plt.rc_context({"svg.hashsalt": "retailcausal"}):
+def _svg(figure: Figure) -> str:
+    # Text stays text, so the reader's fonts supply the scripts that matplotlib's lack.
+    image, settings = StringIO(), {"svg.hashsalt": "retailcausal", "svg.fonttype": "none"}
+    with plt.rc_context(style.STYLE | settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
         figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
     plt.close(figure)
-    return f"data:image/svg+xml;base64,{b64encode(image.getvalue()).decode()}"
+    return image.getvalue()
+
+
+def address(svg: str) -> str:
+    """A picture as an address that holds the picture itself."""
+    return f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
 
 
 def in_frame(html: str, height: int = 560) -> Any:

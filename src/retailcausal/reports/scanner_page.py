@@ -9,7 +9,7 @@ import pandas as pd
 
 from retailcausal.data.scanner_files import KEYS
 from retailcausal.plots.graphs import draw_graph
-from retailcausal.reports.rendering import embedded, percent, render
+from retailcausal.reports.rendering import Report, _svg, address, percent, render
 from retailcausal.reports.scanner_study import tally
 from retailcausal.reports.series import PAIRS
 
@@ -34,7 +34,7 @@ CHECKS = {
 }
 
 
-def scanner_page(result: "ScannerResult") -> str:
+def scanner_page(result: "ScannerResult") -> Report:
     """The report's HTML."""
     series, edges, left_out = result.series, result.edges, result.data.left_out
     # Products with the most data come first. The order never looks at an answer.
@@ -45,7 +45,8 @@ def scanner_page(result: "ScannerResult") -> str:
     other = result.other_reading
     shares = series.groupby("product")["prices"].value_counts(normalize=True)
     return render(
-        "scanner.html",
+        "scanner",
+        {},
         result=result,
         data=result.data,
         settings=result.settings,
@@ -125,7 +126,11 @@ def _card(result: "ScannerResult", row: dict[str, Any]) -> dict[str, Any]:
     ax = figure.add_axes((0, 0, 1, 1))
     draw_graph(edges, ax, variables=("Pr", "Pm", "Q"), labels=labels, size=11)
     chart = _price_chart(own(result.data.table))
-    return row | {"edges": edges.to_dict("records"), "graph": embedded(figure), **chart}
+    return row | {
+        "edges": edges.to_dict("records"),
+        "graph": address(_svg(figure)),
+        **chart,
+    }
 
 
 def _price_chart(rows: pd.DataFrame) -> dict[str, Any]:

@@ -69,7 +69,7 @@ class ScannerResult(Displayed):
         """The report, as one page that needs no other file."""
         from retailcausal.reports.scanner_page import scanner_page
 
-        return scanner_page(self)
+        return scanner_page(self).html
 
     def save(self, directory: str | os.PathLike[str]) -> Path:
         """Write ``report.html``, ``edges.csv``, ``series.csv`` and ``left_out.csv``."""
@@ -77,7 +77,9 @@ class ScannerResult(Displayed):
         left_out = pd.concat([self.data.left_out, whole], ignore_index=True)
         tables = {"edges.csv": self.edges, "series.csv": self.series}
         tables["left_out.csv"] = left_out
-        return save_report(directory, self.html(), tables, self.source)
+        from retailcausal.reports.scanner_page import scanner_page
+
+        return save_report(directory, scanner_page(self), tables, [self.source])
 
     def _summary(self) -> tuple[str, dict[str, pd.DataFrame | str]]:
         parts: dict[str, pd.DataFrame | str] = {"Series with each answer": self.verdicts}

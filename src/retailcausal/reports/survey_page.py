@@ -10,7 +10,7 @@ import pandas as pd
 from retailcausal.checks import InputError
 from retailcausal.plots.paths import draw_paths
 from retailcausal.plots.style import STYLE
-from retailcausal.reports.rendering import embedded, render
+from retailcausal.reports.rendering import Report, render
 
 if TYPE_CHECKING:
     from retailcausal.reports.survey_study import SurveyResult
@@ -28,7 +28,7 @@ MOST_ITEMS_DRAWN = 45
 OVERLAP = 0.85
 
 
-def survey_page(result: "SurveyResult") -> str:
+def survey_page(result: "SurveyResult") -> Report:
     """The report's HTML."""
     sem, answers = result.sem, result.answers.table
     measures = _measures(result.indices if sem.fit["df"] else {})
@@ -36,15 +36,17 @@ def survey_page(result: "SurveyResult") -> str:
     incomplete = answers.isna().any(axis=1)
     loadings, small = _loadings(result), len(sem.observed) <= MOST_ITEMS_DRAWN
     return render(
-        "survey.html",
+        "survey",
+        {
+            "paths.svg": _diagram(sem, indicators=False) if len(paths) else None,
+            "items.svg": _diagram(sem, indicators=True) if small and sem.latent else None,
+        },
         result=result,
         sem=sem,
         measures=measures,
         grade=max(measures["grade"], key=GRADES.index, default=None),
         paths=paths,
         strongest=paths.loc[paths["std_all"].abs().idxmax()] if len(paths) else None,
-        diagram=_diagram(sem, indicators=False) if len(paths) else None,
-        full_diagram=_diagram(sem, indicators=True) if small and sem.latent else None,
         misses=_misses(sem),
         loadings=loadings,
         groups=None if result.factors is None else _groups(loadings),
@@ -67,10 +69,10 @@ def _measures(indices: dict[str, float]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["index", "value", "close", "tolerable", "grade"])
 
 
-def _diagram(sem: Any, indicators: bool) -> str | None:
+def _diagram(sem: Any, indicators: bool) -> Any:
     try:
         with plt.rc_context(STYLE):
-            return embedded(draw_paths(sem, indicators=indicators))
+            return draw_paths(sem, indicators=indicators)
     except InputError:  # The model is too large to draw.
         return None
 

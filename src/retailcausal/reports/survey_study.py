@@ -79,12 +79,14 @@ class SurveyResult(Displayed):
         """The report, as one page that needs no other file."""
         from retailcausal.reports.survey_page import survey_page
 
-        return survey_page(self)
+        return survey_page(self).html
 
     def save(self, directory: str | os.PathLike[str]) -> Path:
         """Write ``report.html`` and ``estimates.csv``."""
+        from retailcausal.reports.survey_page import survey_page
+
         tables = {"estimates.csv": self.estimates}
-        return save_report(directory, self.html(), tables, self.source)
+        return save_report(directory, survey_page(self), tables, [self.source])
 
     def _summary(self) -> tuple[str, dict[str, pd.DataFrame | str]]:
         parts: dict[str, pd.DataFrame | str] = {}
