@@ -33,3 +33,24 @@ def test_the_rows_of_a_matrix_are_effects(reason):
     matrix = pd.DataFrame([[0, 0.5], [0, 0]], ["a", "b"], ["a", "b"])
     rows = graphs.edge_table(matrix, reason).to_numpy().tolist()
     assert rows == [["b", "a", not reason, reason, 0.5]]
+
+
+def test_a_dag_is_read_from_any_form_and_keeps_its_lone_nodes():
+    drawn = graphs.to_networkx(EDGES, "abcd", "drop")
+    assert list(graphs.as_dag(drawn)) == list("abcd")
+    for form in (drawn, [("a", "b")], EDGES.head(1), EDGES.iloc[:1, :2]):
+        assert list(graphs.as_dag(form).edges) == [("a", "b")]
+
+
+@pytest.mark.parametrize(
+    ("graph", "message"),
+    [
+        ([("a", "b"), ("b", "a")], "cycle: a → b → a"),
+        (["ab"], "pairs"),
+        (3, "pairs"),
+        (EDGES, "do not decide"),
+    ],
+)
+def test_what_is_no_dag_is_refused(graph, message):
+    with pytest.raises(InputError, match=message):
+        graphs.as_dag(graph)

@@ -14,6 +14,7 @@ __all__ = [
     "InputError",
     "as_frame",
     "as_list",
+    "as_names",
     "complete_rows",
     "listed",
     "numeric_values",
@@ -44,6 +45,17 @@ def as_list(values: Any) -> list[Any]:
         return []
     several = isinstance(values, Iterable) and not isinstance(values, str)
     return list(values) if several else [values]
+
+
+def as_names(group: Any, variables: Collection[Hashable]) -> list[Hashable]:
+    """One variable, or several, as a list. Unknown names are refused."""
+    names = as_list(group)
+    for name in names:
+        if not isinstance(name, Hashable) or name not in variables:
+            raise InputError(
+                f"There is no variable {listed([name])}. {suggestion(name, variables)}"
+            )
+    return names
 
 
 def suggestion(name: Hashable, known: Iterable[Hashable]) -> str:

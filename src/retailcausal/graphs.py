@@ -2,22 +2,24 @@
 
 An edge table has one row for each adjacency: ``cause``, ``effect``, ``decided``
 and ``reason``. The direction of an undecided row is not a finding, and
-``reason`` says why; it is empty for a decided row.
+``reason`` says why. For a decided row it is empty, or "assumed" where prior
+knowledge, and not the data, gave the direction.
 """
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from retailcausal.checks import InputError, listed, require_choice
+from retailcausal.checks import InputError, listed, require_choice, require_columns
 
 if TYPE_CHECKING:
     import networkx as nx
 
 EDGE_COLUMNS = ("cause", "effect", "decided", "reason")
 
+ASSUMED = "assumed"
 EQUIVALENT_GRAPHS = "equivalent graphs"
 CONFLICTING_COLLIDERS = "conflicting colliders"
 WEAK_EVIDENCE = "weak evidence"
@@ -63,6 +65,41 @@ def to_networkx(
         if not row["decided"] and undecided == "both":
             graph.add_edge(effect, cause, decided=False, reason=row["reason"])
     return graph
+
+
+def as_dag(graph: Any) -> "nx.DiGraph":
+    """A new acyclic graph, from a DiGraph, pairs, an edge table or a result that has one.
+
+    >>> list(as_dag([("Pm", "Pr"), ("Pr", "Q")]))
+    ['Pm', 'Pr', 'Q']
+    """
+    import networkx as nx
+
+    nodes = list(graph if isinstance(graph, nx.Graph) else getattr(graph, "variables", ()))
+    if not isinstance(graph, nx.Graph | pd.DataFrame):
+        graph = getattr(graph, "graph", getattr(graph, "edges", graph))
+    if isinstance(graph, pd.DataFrame):
+        require_columns(["cause", "effect"], graph.columns)
+        graph = to_networkx(graph if "decided" in graph else graph.assign(decided=True))
+    if isinstance(graph, nx.Graph):
+        graph = graph.edges() if graph.is_directed() else None
+    dag = nx.empty_graph(nodes, nx.DiGraph)
+    try:
+        # A name of two letters would otherwise pass for a pair.
+        for cause, effect in (() if isinstance(pair, str) else pair for pair in graph):
+            dag.add_edge(cause, effect)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            "The graph must be a networkx DiGraph, a list of (cause, effect) pairs, an edge "
+            "table or a fitted model."
+        ) from error
+    if not nx.is_directed_acyclic_graph(dag):
+        loop = [cause for cause, _ in nx.find_cycle(dag)]
+        raise InputError(
+            f"The graph has a cycle: {' → '.join(map(str, [*loop, loop[0]]))}. It must be "
+            "acyclic. Remove one of these arrows, or use a lagged column."
+        )
+    return dag
 
 
 def relation(

@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from retailcausal.checks import (
     InputError,
+    as_names,
     require_count,
     require_fraction,
     require_full_rank,
@@ -21,7 +22,6 @@ from retailcausal.discovery.estimation import estimate_lingam
 from retailcausal.discovery.lingam import LingamResult
 from retailcausal.discovery.pc import PcResult, search_data
 from retailcausal.discovery.resampling import resample_rows, resample_var
-from retailcausal.discovery.separation import as_names
 from retailcausal.discovery.structural import OnResiduals, VarLingamResult
 from retailcausal.display import Displayed
 

@@ -9,20 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from retailcausal.checks import as_frame, require_count, require_fraction
+from retailcausal.checks import as_frame, as_names, require_count, require_fraction
 from retailcausal.discovery.knowledge import Knowledge, Rules, as_rules
 from retailcausal.discovery.orientation import Pattern, orient
 from retailcausal.discovery.result import GraphResult
 from retailcausal.discovery.separation import (
-    as_dag,
-    as_names,
     checked_rows,
     partial_correlations,
     two_sided,
     z_statistics,
 )
 from retailcausal.discovery.skeleton import Judge, Removals, count_votes, find_skeleton
-from retailcausal.graphs import CONFLICTING_COLLIDERS, EDGE_COLUMNS
+from retailcausal.graphs import CONFLICTING_COLLIDERS, EDGE_COLUMNS, as_dag
 
 MOST_VARIABLES = 1000
 # Built once, since on three variables it would take a tenth of the time.

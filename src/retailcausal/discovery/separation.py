@@ -2,24 +2,20 @@
 
 from collections.abc import Hashable
 from math import erfc, sqrt
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from retailcausal.checks import (
     InputError,
     as_frame,
-    as_list,
+    as_names,
     complete_rows,
-    listed,
     numeric_values,
     require_columns,
     require_full_rank,
-    suggestion,
 )
-
-if TYPE_CHECKING:
-    import networkx as nx
+from retailcausal.graphs import as_dag
 
 
 class FisherZ(NamedTuple):
@@ -49,33 +45,6 @@ def d_separated(graph: Any, first: Any, second: Any, given: Any = ()) -> bool:
     if sum(map(len, groups)) > len(set().union(*groups)):
         raise InputError("No variable may be in more than one of first, second and given.")
     return nx.is_d_separator(dag, *groups)
-
-
-def as_dag(graph: Any) -> "nx.DiGraph":
-    """A DiGraph or a list of arrows as a DiGraph, if it has no cycle."""
-    import networkx as nx
-
-    try:
-        dag = nx.DiGraph(graph)
-    except (nx.NetworkXError, TypeError) as error:
-        raise InputError(
-            "The graph must be a DiGraph or a list of (cause, effect) pairs."
-        ) from error
-    if not nx.is_directed_acyclic_graph(dag):
-        cycle = listed(cause for cause, _ in nx.find_cycle(dag))
-        raise InputError(f"The graph has a cycle through {cycle}. Remove an arrow from it.")
-    return dag
-
-
-def as_names(group: Any, variables: list[Hashable]) -> list[Hashable]:
-    """One variable, or several, as a list. Unknown names are refused."""
-    names = as_list(group)
-    for name in names:
-        if name not in variables:
-            raise InputError(
-                f"There is no variable {listed([name])}. {suggestion(name, variables)}"
-            )
-    return names
 
 
 def fisher_z(data: Any, first: Hashable, second: Hashable, given: Any = ()) -> FisherZ:

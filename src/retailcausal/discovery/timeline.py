@@ -14,6 +14,7 @@ from retailcausal.checks import (
     numeric_values,
     require_columns,
 )
+from retailcausal.periods import number_periods
 
 # Marks a table of residuals, whose index holds the times of the rows that were used.
 TIME_INDEX = "time_index"
@@ -92,10 +93,13 @@ def _refuse_unnamed_times(frame: pd.DataFrame, exog: Collection[Hashable]) -> No
             )
 
 
+def _named(index: pd.Index) -> str:
+    return re.split("[ _.]", str(index.name).lower())[0]
+
+
 def _holds_times(index: pd.Index) -> bool:
     if index.dtype.kind in "iuf":
-        period = re.split("[ _.]", str(index.name).lower())[0]
-        return period in PERIODS and _runs_on(index.dropna(), PERIODS[period])
+        return _named(index) in PERIODS and _runs_on(index.dropna(), PERIODS[_named(index)])
     if index.inferred_type == "string":
         return bool(index.dropna().str.match(r"\d{1,4}[-/.]\d\d?[-/.]\d\d?").all())
     return index.inferred_type in ("datetime64", "datetime", "date", "period")
@@ -140,33 +144,13 @@ def _in_order(times: pd.Index, values: np.ndarray) -> tuple[pd.Index, np.ndarray
 
 
 def _consecutive(times: pd.Index) -> np.ndarray:
-    """Whether each time is one step after the one before."""
-    if len(times) < 2:
-        return np.zeros(0, dtype=bool)
+    """Whether each time is in the period after the one before."""
     if isinstance(times, pd.DatetimeIndex):
-        steps = _calendar_steps(times)
+        counts, unit = times.tz_localize(None).to_numpy("M8[D]").astype(int), "day"
+        if not np.diff(counts).all():
+            counts, unit = times.asi8 - times.asi8[0], "tick"
+    elif isinstance(times, pd.PeriodIndex):
+        counts, unit = times.asi8, "day" if times.freqstr == "D" else times.freqstr
     else:
-        steps = np.diff(
-            times.asi8 if isinstance(times, pd.PeriodIndex) else times.to_numpy()
-        )
-    # The usual step is the period, unless a shorter one is common and fits into it
-    # exactly. A date that a holiday has moved then makes a gap, not a new period.
-    sizes, counts = np.unique(steps, return_counts=True)
-    usual = sizes[counts.argmax()]
-    period = sizes[(counts >= counts.max() / 10) & (usual % sizes == 0)][0]
-    # Times such as 1990.083 for February are not exact.
-    return np.abs(steps / period - 1) < (0.05 if steps.dtype.kind == "f" else 1e-9)
-
-
-def _calendar_steps(dates: pd.DatetimeIndex) -> np.ndarray:
-    """Steps in months, days or clock ticks, whichever the dates follow."""
-    if (dates[1:] - dates[:-1]).min() < pd.Timedelta(hours=12):
-        return np.diff(dates.asi8)
-    days = dates.tz_localize(None).to_numpy().astype("datetime64[D]")
-    steps = np.diff(days).astype(int)
-    months = np.diff(days.astype("datetime64[M]")).astype(int)
-    if steps.min() >= 25 and (steps % 28).any() and months.all():
-        return months
-    if steps.min() == 1 and np.is_busday(days).all():
-        return np.busday_count(days[:-1], days[1:])
-    return steps if steps.all() else np.diff(dates.asi8)
+        counts, unit = times.to_numpy(), "week" if _named(times) == "week" else "period"
+    return np.diff(number_periods(counts, unit).numbers).round(6) == 1

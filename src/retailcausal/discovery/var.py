@@ -11,12 +11,12 @@ from retailcausal.checks import (
     SINGULAR,
     InputError,
     as_list,
+    as_names,
     complete_rows,
     listed,
     require_choice,
     require_count,
 )
-from retailcausal.discovery.separation import as_names
 from retailcausal.discovery.timeline import TIME_INDEX, timeline
 from retailcausal.display import Displayed
 
