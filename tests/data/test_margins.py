@@ -81,3 +81,13 @@ def test_deep_trade_deals_that_a_chain_passes_on_are_left_alone(margin, losses):
         mended, found = mend_lost_signs(stores, by="store")
         assert found is None and mended["Pm"].equals(stores["Pm"])
     assert mend_lost_signs(stores, by="store", always=True)[0]["loss"].any()
+
+
+def test_a_store_that_always_sells_at_a_loss_is_mended_from_the_others():
+    rng = np.random.default_rng(0)
+    promotion = np.where(rng.random(100) < 0.2, rng.uniform(0.8, 1.1, 100), np.inf)
+    true = pd.concat(
+        pd.DataFrame({"store": usual, "week": range(100), "Pr": promotion.clip(max=usual)})
+        for usual in (1.29, 1.59, 1.79)
+    ).assign(Pm=1.35)
+    np.testing.assert_allclose(mend_lost_signs(unsigned(true), by="store")[0]["Pm"], 1.35)

@@ -13,13 +13,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import bdtrc
 
-from retailcausal.checks import as_frame, numeric_values, require_columns, require_count
+from retailcausal.checks import (
+    as_frame,
+    as_list,
+    numeric_values,
+    require_columns,
+    require_count,
+)
 
 WINDOW = 9
-# How far a mirror image may land from the usual cost, to be exact, a match, or near.
-EXACT, MATCH, NEAR = 0.005, 0.02, 0.1
+# How far a mirror image may land from a cost, to be the same, exact, a match, or near.
+SAME, EXACT, MATCH, NEAR = 0.0005, 0.005, 0.02, 0.1
 CHANCE = 0.001
 COUNTS = ["rows", "negative", "suspect", "deep", "mirrored"]
 
@@ -43,21 +50,13 @@ def restore_losses(
     >>> restore_losses(weeks, by=[])["Pm"].tolist()
     [2.0, 2.0, 2.0]
     """
-    table = as_frame(table)
-    by = [by] if isinstance(by, str) else list(by)
+    table, by = as_frame(table), as_list(by)
     require_columns([*by, time, "Pr", "Pm"], table.columns)
     require_count("window", window, least=3, most=105)
     shelf, cost = numeric_values(table[["Pr", "Pm"]]).T
     rows = table[[*by, time]].reset_index(drop=True)
-    series = rows.groupby(by, observed=True, dropna=False).ngroup() if by else 0
-    rows = pd.DataFrame({"series": series, "time": rows[time], "cost": cost})
-    medians = (
-        rows.sort_values("time")
-        .groupby("series")["cost"]
-        .rolling(window, center=True, min_periods=1)
-        .median()
-    )
-    usual = medians.droplevel("series").sort_index().to_numpy()
+    series = rows.groupby(by or (lambda _: 0), observed=True, dropna=False).ngroup()
+    usual = _usual(cost, series.to_numpy(), pd.factorize(rows[time], sort=True)[0], window)
     loss = (cost < shelf) & (shelf < usual)
     return table.assign(Pm=np.where(loss, 2 * shelf - cost, cost), usual=usual, loss=loss)
 
@@ -79,7 +78,7 @@ def sign_evidence(
     >>> sign_evidence(weeks, by=[])
     {'rows': 3, 'negative': 0, 'suspect': 1, 'deep': 1, 'mirrored': 1}
     """
-    return _totals(_by_period(table, time, _suspects(table, by, time)))
+    return _totals(_examine(as_frame(table), by, time)[1])
 
 
 def mend_lost_signs(
@@ -97,17 +96,20 @@ def mend_lost_signs(
     images are exact, or losses are too common elsewhere for so long a stretch to have
     none. With ``always``, the longest stretch is mended even without such evidence.
 
+    A store that sells at a loss for weeks on end hides its usual cost. So a row is also
+    mended if its mirror image is a cost that the product had in any store about then.
+
     Gives the table, with ``Pm`` mended and those rows marked in ``loss``, and the counts
     of :func:`sign_evidence` for the unsigned periods, with the ``first`` and the
     ``last`` of them. If none is found, the counts are None.
 
     >>> from retailcausal.data import load_juice
     >>> mended, found = mend_lost_signs(load_juice().query("store == 21"))
-    >>> found["negative"], found["last"], found["suspect"] == int(mended["loss"].sum())
+    >>> found["negative"], found["last"], bool(mended["loss"].any())
     (0, 160, True)
     """
-    suspects = _suspects(table, by, time)
-    periods = _by_period(table, time, suspects)
+    table = as_frame(table)
+    suspects, periods = _examine(table, by, time)
     signed = periods["negative"] > periods["mirrored"]
     stretches = [part.index for _, part in periods[~signed].groupby(signed.cumsum())]
     unsigned = [
@@ -118,29 +120,65 @@ def mend_lost_signs(
     chosen = unsigned or sorted(stretches, key=len)[-1:] * always
     times = [period for stretch in chosen for period in stretch]
     losses = suspects[suspects["time"].isin(times)]
-    cost, loss = table["Pm"].to_numpy(float, copy=True), np.zeros(len(table), bool)
-    cost[losses.index], loss[losses.index] = losses["Pm"], True
-    mended = table.assign(Pm=cost, loss=loss)
+    loss = np.zeros(len(table), bool)
+    loss[losses["position"]] = True
+    mended = table.assign(loss=loss)
+    if len(losses):
+        mended["Pm"] = table["Pm"].mask(loss, 2 * table["Pr"] - table["Pm"])
     if not unsigned:
         return mended, None
     return mended, _totals(periods.loc[times]) | {"first": times[0], "last": times[-1]}
 
 
-def _suspects(table: pd.DataFrame, by: Sequence[Hashable], time: Hashable) -> pd.DataFrame:
-    """The rows that may be losses, by position, and how far each mirror image misses."""
-    rows = restore_losses(table, by, time).reset_index(drop=True)
-    rows = rows[rows["loss"]]
-    deep = 2 * rows["Pr"] - rows["Pm"] < 0.9 * rows["usual"]
-    miss = (rows["Pm"] / rows["usual"] - 1).abs()
-    kept = {"time": rows[time], "product": rows.get("product", 0), "miss": miss}
-    marks = {"suspect": True, "deep": deep, "mirrored": deep & (miss < MATCH)}
-    return rows[["Pr", "Pm"]].assign(**kept, **marks)
+def _usual(cost: np.ndarray, series: np.ndarray, period: np.ndarray, window: int) -> Any:
+    """The median of the costs round each row, in its own series."""
+    # Laid end to end, with blanks between them, all series slide past one window.
+    order, places = np.lexsort((period, series)), np.empty(len(cost), int)
+    places[order] = np.arange(len(cost)) + window * series[order]
+    line = np.full(places.max() + window, np.nan)
+    line[places + window // 2] = cost
+    ranked = np.sort(sliding_window_view(line, window)[places])
+    rows, known = np.arange(len(cost)), window - np.isnan(ranked).sum(axis=1)
+    return (ranked[rows, (known - 1) // 2] + ranked[rows, known // 2]) / 2
 
 
-def _by_period(table: pd.DataFrame, time: Hashable, suspects: pd.DataFrame) -> pd.DataFrame:
-    marks = {"rows": table["Pm"].notna(), "negative": table["Pm"] > table["Pr"]}
-    counts = pd.DataFrame(marks).groupby(table[time].to_numpy()).sum()
-    return counts.join(suspects.groupby("time")[COUNTS[2:]].sum()).fillna(0)
+def _examine(
+    table: pd.DataFrame, by: Sequence[Hashable], time: Hashable
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows that may be losses, and each period's counts. One product at a time."""
+    by = as_list(by)
+    require_columns([*by, time, "Pr", "Pm"], table.columns)
+    rows = table[[*by, time, "Pr", "Pm"]].reset_index(drop=True)
+    numeric_values(rows[["Pr", "Pm"]].head())  # An empty table is refused here.
+    keys = [key for key in by if key != "store"] or np.zeros(len(rows), bool)
+    products = rows.groupby(keys, observed=True, dropna=False).indices.values()
+    found = [_suspects(rows.take(own), time).assign(product=own[0]) for own in products]
+    suspects = pd.concat(found, ignore_index=True)
+    marks = {"rows": rows["Pm"].notna(), "negative": rows["Pm"] > rows["Pr"]}
+    counts = pd.DataFrame(marks).groupby(rows[time]).sum()
+    return suspects, counts.join(suspects.groupby("time")[COUNTS[2:]].sum()).fillna(0)
+
+
+def _suspects(rows: pd.DataFrame, time: Hashable) -> pd.DataFrame:
+    """One product's possible losses, and how far each mirror image misses the usual cost."""
+    shelf, cost = numeric_values(rows[["Pr", "Pm"]]).T
+    period, mirror = pd.factorize(rows[time], sort=True)[0], 2 * shelf - cost
+    store = pd.factorize(rows["store"])[0] + 1 if "store" in rows else 0 * period
+    usual = _usual(cost, store, period, WINDOW)
+    suspect = (cost < shelf) & (shelf < usual)
+    highest = np.full(period.max() + WINDOW, np.nan)
+    np.fmax.at(highest, period + WINDOW // 2, cost)
+    nearby = sliding_window_view(highest, WINDOW)
+    cheap = np.flatnonzero((cost < shelf) & (shelf < np.fmax.reduce(nearby, 1)[period]))
+    seen = np.isclose(nearby[period[cheap]], mirror[cheap, None], rtol=SAME, atol=0)
+    kept = cheap[suspect[cheap] | seen.any(axis=1)]
+    deep, miss = (
+        suspect & (cost < 0.9 * usual),
+        np.abs(mirror / np.where(suspect, usual, 1) - 1),
+    )
+    columns = {"position": rows.index, "time": rows[time].array, "Pr": shelf, "Pm": cost}
+    columns |= {"suspect": suspect, "deep": deep, "mirrored": deep & (miss < MATCH)}
+    return pd.DataFrame({"miss": miss[kept]} | {n: c[kept] for n, c in columns.items()})
 
 
 def _totals(periods: pd.DataFrame) -> dict[str, Any]:
