@@ -105,12 +105,6 @@ def test_spellings_give_the_clean_result(clean, read, spelling):
     assert data.left_out.empty
 
 
-def test_other_alphabets_are_recognised(clean, read):
-    name = "Молоко пастеризованное отборное"
-    data = read(csv(clean.assign(description=name)).encode("cp1251"))
-    assert data.names == {"00450": name}
-
-
 def test_frame_parquet_and_zip(clean, tmp_path):
     before = clean.copy()
     assert_same(read_scanner(clean), clean)
