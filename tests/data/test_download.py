@@ -73,3 +73,15 @@ def test_a_misspelt_category_asks_for_nothing(server, tmp_path, capsys):
     assert fetch(server, tmp_path, "softdrinks") == 1
     assert "Did you mean 'soft-drinks'" in capsys.readouterr().err
     assert server.asked == []
+
+
+def test_analgesics_are_fetched_under_the_archives_name(server, tmp_path):
+    assert fetch(server, tmp_path, "analgesics") == 0
+    assert server.asked[-1] == "/movement_csv-files/wana_csv.zip"
+    assert find_files(tmp_path, "analgesics")[0].read_bytes() == zipped()
+
+
+def test_downloads_have_ordinary_permissions(server, tmp_path):
+    assert fetch(server, tmp_path) == 0
+    (tmp_path / "ordinary").touch()
+    assert len({path.stat().st_mode for path in tmp_path.iterdir()}) == 1

@@ -39,9 +39,14 @@ def download(
     letters, folder = CATEGORIES[category], Path(directory).expanduser()
     print(TERMS, file=sys.stderr, flush=True)
     folder.mkdir(parents=True, exist_ok=True)
-    places = {f"upc{letters}.csv": "upc_csv-files", f"w{letters}.zip": "movement_csv-files"}
+    # The archive names one movement file differently. Here all are named alike.
+    remote = "wana_csv" if letters == "ana" else f"w{letters}"
+    places = {
+        f"upc{letters}.csv": f"upc_csv-files/upc{letters}.csv",
+        f"w{letters}.zip": f"movement_csv-files/{remote}.zip",
+    }
     for name, place in places.items():
-        url = f"{base_url.rstrip('/')}/{place}/{name}"
+        url = f"{base_url.rstrip('/')}/{place}"
         try:
             pooch.retrieve(url, None, name, folder, downloader=_fetch)
         except OSError as error:
@@ -56,6 +61,8 @@ def _fetch(url: str, temporary: str, _: Any) -> None:
     """Pooch moves the temporary file into place only if this raises nothing."""
     import pooch
 
+    # Pooch's temporary file is private. Made anew, it has a file's ordinary permissions.
+    os.remove(temporary)
     name = url.rpartition("/")[2]
     with tqdm(desc=name, total=1, unit="B", unit_scale=True, delay=2, leave=False) as bar:
         pooch.HTTPDownloader(progressbar=bar, timeout=60)(url, temporary, None)

@@ -186,15 +186,21 @@ def _unreadable(text: str, header: str, where: str) -> InputError:
 
 
 def code(value: object) -> str:
-    """A store's or product's code as text. Leading zeros stay, and 12.0 is 12."""
-    text = unicodedata.normalize("NFC", str(value)).strip(" \t\r\n\0\xa0")
-    return re.sub(r"^(\d+)\.0$", r"\1", text)
+    """A code as text, without what cannot be seen. Leading zeros stay, and 12.0 is 12."""
+    text = unicodedata.normalize("NFC", str(value)).replace("\0", "")
+    if not text.isascii():
+        text = "".join(sign for sign in text if unicodedata.category(sign) != "Cf")
+    return re.sub(r"^(\d+)\.0$", r"\1", " ".join(text.split()))
 
 
 def read_codes(column: pd.Series, header: str) -> pd.Categorical:
-    """A column of codes, whose categories sort numbers by size. An empty code is ''."""
+    """A column of codes, whose categories sort numbers by size. An empty code is ''.
+
+    Codes that differ only in letter case are one code, spelt as it first is.
+    """
     positions, texts = spellings(column)
-    codes = [_whole_code(code(text), header) for text in texts]
+    first: dict[str, str] = {}
+    codes = [first.setdefault(c.lower(), _whole_code(c, header)) for c in map(code, texts)]
     ordered = sorted(set(codes), key=lambda c: (c.zfill(40) if c.isdecimal() else c, c))
     ranks = pd.Index(ordered).get_indexer(codes).astype(np.int32)
     return pd.Categorical.from_codes(ranks[positions], ordered)

@@ -3,19 +3,16 @@
 import re
 from collections.abc import Collection, Sequence
 from datetime import date
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from retailcausal.checks import InputError, require_choice
 from retailcausal.data.reading.cells import EMPTY, Place, code, spellings
+from retailcausal.periods import Periods, number_periods
 
 ORDERS = {"dmy": "%d %m %Y", "mdy": "%m %d %Y", "ymd": "%Y %m %d"}
 NAMED_MONTHS = ("%d %b %Y", "%b %d %Y", "%Y %b %d", "%b %Y", "%Y %b", "%m %Y")
-NAMES = {(1, "day"): "day", (7, "day"): "week", (1, "month"): "month"}
-NAMES |= {(3, "month"): "quarter", (12, "month"): "year"}
-NAMES |= {(1, unit): unit for unit in ("week", "quarter", "period")}
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _PART = r"(?P<letter>w|wk|week|kw|cw|m|q)? ?(?P<part>\d\d?)"
@@ -25,13 +22,11 @@ _YEAR_AND_PART = (
 )
 _CLOCK = r"(?<=\d)[t ] ?\d\d?:\d\d.*"
 _WEEKDAY = r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b"
-
-
-class Periods(NamedTuple):
-    """Each row's period (NaN if its cell is empty), and the name of one step."""
-
-    numbers: np.ndarray
-    step: str
+_TOTAL = re.compile(r"(\b|sub|grand)totals?\b|^(sum|mean|average)$")
+# Midnight anywhere east of Greenwich, once it is written in UTC, falls on the day before.
+_EASTERN_MIDNIGHT = re.compile(
+    r"[t ](1[13-9]|2[0-3]):[03]0(:00(\.0+)?)? ?(z|utc|\+00:?0*)$"
+)
 
 
 def read_periods(
@@ -55,9 +50,17 @@ def read_periods(
     require_choice("dates", dates, (None, *ORDERS))
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.start_time
+    elif isinstance(column.dtype, pd.DatetimeTZDtype) and str(column.dt.tz) != "UTC":
+        column = column.dt.tz_localize(None)
     codes, texts = spellings(column)
     texts = [code(text).lower() for text in texts]
-    filled = [i for i, text in enumerate(texts) if text not in empty]
+    if late := next(filter(_EASTERN_MIDNIGHT.search, texts), None):
+        raise InputError(
+            f"The times in the column {header!r}, such as {late.upper()!r}, are in the zone "
+            "UTC, and may fall on the next day where the store is. Save them as local dates."
+        )
+    # A row of totals has no time, whatever its label.
+    filled = [i for i, t in enumerate(texts) if t not in empty and not _TOTAL.search(t)]
     values, unit = np.full(len(texts), np.nan), "period"
     try:
         if filled:
@@ -69,7 +72,13 @@ def read_periods(
             "a date or period number written like the rest. Correct it, or write all "
             "dates as 2024-01-31."
         ) from None
-    return _on_grid(values[codes], series, unit, header)
+    periods = number_periods(values[codes], unit, series)
+    if len(filled) > 20 and periods.linked < 0.1:
+        raise InputError(
+            f"The times in the column {header!r} are not evenly spaced, so no row has a "
+            "previous period. Give one row a day, week or month, as a date or a number."
+        )
+    return periods
 
 
 class _Unreadable(Exception):
@@ -190,33 +199,3 @@ def _one_reading(
                 "day, --dates mdy for the month, or --dates ymd for the year."
             )
     return first
-
-
-def _distances(values: np.ndarray, series: np.ndarray) -> np.ndarray:
-    """The positive distances from each time to the next in its series."""
-    order = np.lexsort((values, series))
-    distances = np.diff(values[order])[np.diff(series[order]) == 0]
-    return distances[distances > 0].astype(np.int64)
-
-
-def _on_grid(values: np.ndarray, series: np.ndarray, unit: str, header: str) -> Periods:
-    distances = _distances(values, series)
-    if not distances.size:
-        return Periods(values, unit)
-    step, usual = int(np.gcd.reduce(distances)), int(np.median(distances))
-    if unit == "day" and step < 7 and usual >= 28:
-        known = ~np.isnan(values)
-        months = values.copy()
-        months[known] = values[known].astype("datetime64[D]").astype("M8[M]").astype(int)
-        return _on_grid(months, series, "month", header)
-    if unit == "day" and usual in (7, 14) and step == 1:
-        step = usual  # A holiday has moved some dates by a day or two.
-    if distances.size >= 20 and np.mean(distances == step) < 0.1:
-        raise InputError(
-            f"The times in the column {header!r} are not evenly spaced, so no row has a "
-            "previous period. Give one row a day, week or month, as a date or a number."
-        )
-    if step > 1:
-        phase = pd.Series(values % step).mode().iloc[0]
-        values = np.floor((values - phase) / step + 0.5)
-    return Periods(values, NAMES.get((step, unit), f"{step} {unit}s"))

@@ -1,4 +1,4 @@
-"""Fetch chosen columns and rows of a CSV, zipped CSV, Parquet or Excel file.
+"""Fetch chosen columns and rows of a CSV, Parquet, Excel, SPSS or Stata file.
 
 DuckDB scans the file and keeps only what is asked for, so the file need not fit
 in memory. Names and values that come from the user never become part of a query.
@@ -6,6 +6,7 @@ in memory. Names and values that come from the user never become part of a query
 
 import csv
 import glob
+import json
 import os
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -28,6 +29,7 @@ Chooser = Callable[[list[str]], dict[str, int]]
 
 MOST_COLUMNS = 20_000
 PARQUET, OLD_EXCEL = b"PAR1", b"\xd0\xcf\x11\xe0"
+PACKAGES = {".sav": pd.read_spss, ".zsav": pd.read_spss, ".dta": pd.read_stata}
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class _Scan:
     query: str
     parameters: list[Any]
     notes: list[str] = field(default_factory=list)
+    zones: dict[str, str] = field(default_factory=dict)
 
 
 def existing_file(source: Any) -> Path:
@@ -75,6 +78,10 @@ def read_table(
     if isinstance(source, pd.DataFrame):
         return _from_frame(source, choose)
     path = existing_file(source)
+    if read := PACKAGES.get(path.suffix.lower()):
+        with text.reporting_damage(path):
+            frame = read(path, convert_categoricals=False)
+        return _from_frame(frame, choose)
     with TemporaryDirectory(prefix="retailcausal-") as folder, _connect(folder) as db:
         try:
             scan = _scan(db, path, Path(folder), known, sheet)
@@ -87,7 +94,16 @@ def read_table(
             if str(error) == "Query interrupted":
                 raise KeyboardInterrupt from None
             raise
-    return Table(cells, {name: scan.header[i] for name, i in chosen.items()}, scan.notes)
+    headers = {name: scan.header[i] for name, i in chosen.items()}
+    for name, column in cells.items():
+        if isinstance(column.dtype, pd.DatetimeTZDtype):
+            cells[name] = column.dt.tz_convert(scan.zones.get(headers[name], "UTC"))
+        elif column.dtype == "category" and workbooks.UNCOMPUTED in column.cat.categories:
+            raise InputError(
+                f"The column {headers[name]!r} holds formulas with no stored values. Open "
+                f"{path.name} in a spreadsheet program and save it, or paste in the values."
+            )
+    return Table(cells, headers, scan.notes)
 
 
 def _from_frame(frame: pd.DataFrame, choose: Chooser) -> Table:
@@ -124,13 +140,26 @@ def _scan(
     if start == PARQUET:
         query, name = "read_parquet(?, hive_partitioning = false)", [_literal(path)]
         columns = db.execute(f"FROM {query} LIMIT 0", name).description
-        return _Scan([column[0].strip() for column in columns], query, name)
+        header = [column[0].strip() for column in columns]
+        return _Scan(header, query, name, zones=_zones(db, path))
     if workbooks.is_workbook(path):
         copy, title = workbooks.csv_copy(path, folder, known, sheet)
         return _scan_csv(copy, known, [f"The table is on the sheet {title!r}."])
     copy, encoding = text.utf8_copy(path, folder)
     notes = [] if encoding.startswith("utf") else [f"The text was read as {encoding}."]
     return _scan_csv(copy, known, notes)
+
+
+def _zones(db: Any, path: Path) -> dict[str, str]:
+    """Parquet keeps times in UTC, and pandas notes beside them each column's own zone."""
+    query = "SELECT value FROM parquet_kv_metadata(?) WHERE key = 'pandas'"
+    with text.reporting_damage(path):
+        return {
+            str(column["name"]).strip(): column["metadata"]["timezone"]
+            for (note,) in db.execute(query, [_literal(path)]).fetchall()
+            for column in json.loads(note)["columns"]
+            if (column.get("metadata") or {}).get("timezone")
+        }
 
 
 def _literal(path: Path) -> str:
@@ -176,10 +205,13 @@ def _fetch(
     for name, codes in keep.items():
         cell = f"c{chosen[name]}::VARCHAR"
         numbers = [float(code) for code in codes if code.isdecimal()]
-        words = [code for code in codes if not code.isdecimal()]
+        words = [code.lower() for code in codes if not code.isdecimal()]
         either = [f"list_contains(?::DOUBLE[], try_cast({cell} AS DOUBLE))"]
         if words:
-            either.append(f"list_contains(?, nfc_normalize(trim({cell})))")
+            # The same tidying as in cells.code.
+            seen = rf"regexp_replace({cell}, '[\p{{Cf}}\x00]', '', 'g')"
+            spaced = rf"trim(regexp_replace({seen}, '[\s\p{{Z}}]+', ' ', 'g'))"
+            either.append(f"list_contains(?, lower(nfc_normalize({spaced})))")
         tests.append(f"({' OR '.join(either)})")
         parameters += [numbers, words] if words else [numbers]
     names = ", ".join(f"c{i}" for i in range(len(scan.header)))

@@ -5,14 +5,13 @@ import gzip
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
-import charset_normalizer
+import chardet
 from tqdm import tqdm
 
 from retailcausal.checks import InputError, listed
@@ -21,8 +20,8 @@ MOST_UNPACKED_BYTES = 8 * 10**9
 # A UTF-8 file above this size is a program's export, and needs no tidying.
 LARGE_BYTES = 100 * 10**6
 BLOCK = 2**20
-# A few accents fit dozens of code pages, so the commonest are offered first.
-WESTERN = ["cp1252", "latin_1", "utf_16"]
+# A few accents fit dozens of code pages, so only the usual ones are offered.
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 ZIP, GZIP = b"PK\x03\x04", b"\x1f\x8b"
 
 
@@ -35,22 +34,35 @@ def require_unpacked_size(size: int, most: int, path: Path) -> None:
         )
 
 
+@contextmanager
+def reporting_damage(path: Path) -> Iterator[None]:
+    """Libraries fail on a damaged file in many ways. Make each one a line that says so."""
+    try:
+        yield
+    except Exception as error:
+        # An error with a number is the system's, as when the disk is full.
+        if isinstance(error, InputError | MemoryError) or getattr(error, "errno", None):
+            raise
+        cause = str(error).partition("\n")[0][:100]
+        raise InputError(
+            f"{path.name} is damaged or incomplete ({cause}). Fetch or save it again."
+        ) from error
+
+
 def utf8_copy(path: Path, folder: Path) -> tuple[Path, str]:
     """The text in UTF-8 with one kind of line end, and the encoding that it had."""
-    try:
+    small = path.stat().st_size <= LARGE_BYTES
+    with reporting_damage(path):
+        if not small and not _packed(path):
+            sample = next((block for block in _blocks(path) if not block.isascii()), b"")
+            if _encoding(sample).startswith("utf-8"):
+                return path, "utf-8"
         try:
-            return _copy(path, folder, "utf-8"), "utf-8"
-        except UnicodeDecodeError as error:
-            encoding = _encoding(error)
-        return _copy(path, folder, encoding), encoding
-    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
-        raise InputError(
-            f"{path.name} is damaged or incomplete ({error}). Fetch or save it again."
-        ) from error
-    except UnicodeError as error:
-        raise InputError(
-            f"{path.name} is not text in one known encoding. Save it as UTF-8."
-        ) from error
+            return _copy(path, folder / "table.csv", tidy=small)
+        except UnicodeError as error:
+            raise InputError(
+                f"{path.name} is not text in one known encoding. Save it as UTF-8."
+            ) from error
 
 
 def read_text(path: Path) -> str:
@@ -59,38 +71,46 @@ def read_text(path: Path) -> str:
         return utf8_copy(path, Path(folder))[0].read_text(encoding="utf-8-sig")
 
 
-def _encoding(error: UnicodeDecodeError) -> str:
-    """The encoding of the bytes that were not UTF-8."""
-    sample = error.object[max(error.start - 1000, 0) :][:10_000]
-    for choices in (WESTERN, None):
-        if best := charset_normalizer.from_bytes(sample, cp_isolation=choices).best():
-            return best.encoding
-    raise error
+def _encoding(sample: bytes) -> str:
+    found = chardet.detect(sample, max_bytes=2 * BLOCK, include_encodings=ENCODINGS)
+    return (found["encoding"] or "utf-8").lower()
 
 
-def _copy(path: Path, folder: Path, encoding: str) -> Path:
-    copy = folder / "table.csv"
-    tidy = encoding != "utf-8" or path.stat().st_size <= LARGE_BYTES
-    decode = codecs.getincrementaldecoder(encoding)().decode
+def _copy(path: Path, copy: Path, tidy: bool) -> tuple[Path, str]:
+    """ASCII is the same in each encoding, so the first block with anything else decides."""
+    encoding, decoder = "utf-8", None
     lines = io.IncrementalNewlineDecoder(None, translate=True).decode
-    with (
-        _opened(path) as stream,
-        copy.open("wb") as target,
-        tqdm(desc="Reading", unit="B", unit_scale=True, delay=2, leave=False) as bar,
-    ):
-        packed = not isinstance(stream, io.BufferedReader)
+    with copy.open("wb") as target:
+        for block in _blocks(path):
+            if decoder is None and not block.isascii():
+                encoding = _encoding(block)
+                decoder = codecs.getincrementaldecoder(encoding)()
+            if decoder:
+                block = decoder.decode(block).encode()
+            if tidy:
+                # DuckDB would take a line of spaces for a row with one cell.
+                block = re.sub(r"\n[ \t]+(?=\n|\Z)", "\n", lines(block.decode())).encode()
+            target.write(block)
+    if decoder:
+        decoder.decode(b"", final=True)
+    return copy, encoding
+
+
+def _blocks(path: Path) -> Iterator[bytes]:
+    """The unpacked bytes, in whole lines."""
+    packed = _packed(path)
+    bar = tqdm(desc="Reading", unit="B", unit_scale=True, delay=2, leave=False)
+    with _opened(path) as stream, bar:
         while block := stream.read(BLOCK) + stream.readline(BLOCK):
             if packed:
                 require_unpacked_size(stream.tell(), MOST_UNPACKED_BYTES, path)
             bar.update(len(block))
-            text = decode(block)
-            if tidy:
-                # DuckDB would take a line of spaces for a row with one cell.
-                target.write(re.sub(r"\n[ \t]+(?=\n|\Z)", "\n", lines(text)).encode())
-            elif packed:
-                target.write(block)
-        decode(b"", final=True)
-    return copy if tidy or packed else path
+            yield block
+
+
+def _packed(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return stream.read(4).startswith((ZIP, GZIP))
 
 
 @contextmanager

@@ -1,28 +1,33 @@
 """Copy the table in an Excel workbook to a CSV file, as Excel shows it."""
 
 import csv
+import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import ParseError
+from xml.etree.ElementTree import iterparse
 
 from tqdm import tqdm
 
 from retailcausal.checks import InputError, listed, suggestion
 from retailcausal.data.reading.headers import TITLE_ROWS, find_header
-from retailcausal.data.reading.text import require_unpacked_size
+from retailcausal.data.reading.text import reporting_damage, require_unpacked_size
 
 MOST_UNPACKED_BYTES = 2 * 10**9
+UNCOMPUTED = "(a formula with no stored value)"
+# In a number format: a label in quotes, a colour or locale, and an escaped or padding sign.
+_DECORATION = re.compile(r'"[^"]*"|\[[^]]*]|[\\_*].')
 
 
 def is_workbook(path: Path) -> bool:
     """Whether the file is an .xlsx workbook, which is a zip file of a certain form."""
     if not zipfile.is_zipfile(path):
         return False
-    with zipfile.ZipFile(path) as archive:
+    with reporting_damage(path), zipfile.ZipFile(path) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             return False
         size = sum(member.file_size for member in archive.infolist())
@@ -37,19 +42,16 @@ def csv_copy(
     import openpyxl
 
     copy = folder / "table.csv"
-    try:
-        with (
-            path.open("rb") as stream,
-            closing(openpyxl.load_workbook(stream, read_only=True, data_only=True)) as book,
-            copy.open("w", encoding="utf-8", newline="") as target,
-        ):
-            chosen = _choose(book.worksheets, known, sheet)
-            width = max(map(len, islice(_rows(chosen), TITLE_ROWS)), default=0)
-            rows = tqdm(_rows(chosen), "Reading", unit=" rows", delay=2, leave=False)
-            writer = csv.writer(target, lineterminator="\n")
-            writer.writerows((row + [""] * width)[:width] for row in rows)
-    except (zipfile.BadZipFile, ParseError, KeyError) as error:
-        raise InputError(f"{path.name} is damaged ({error}). Save it again.") from error
+    with (
+        reporting_damage(path),
+        path.open("rb") as stream,
+        closing(openpyxl.load_workbook(stream, read_only=True, data_only=True)) as book,
+        copy.open("w", encoding="utf-8", newline="") as target,
+    ):
+        chosen = _choose(book.worksheets, known, sheet)
+        width = max(map(len, islice(_rows(chosen), TITLE_ROWS)), default=0)
+        rows = tqdm(_filled(chosen, width), "Reading", unit=" rows", delay=2, leave=False)
+        csv.writer(target, lineterminator="\n").writerows(rows)
     return copy, chosen.title
 
 
@@ -77,6 +79,48 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
     return ([_shown(cell) for cell in row] for row in sheet.iter_rows())
 
 
+def _filled(sheet: Any, width: int) -> Iterator[list[str]]:
+    """The rows, with a merged cell's value repeated in each row that it spans."""
+    merged, uncomputed = _layout(sheet)
+    spanning: dict[int, tuple[str, int]] = {}
+    for number, cells in enumerate(_rows(sheet), 1):
+        row = (cells + [""] * width)[:width]
+        for column in uncomputed.get(number, ()):
+            if column < width:
+                row[column] = UNCOMPUTED
+        if any(row):
+            for column, (value, last) in spanning.items():
+                if number <= last:
+                    row[column] = value
+        for column, last in merged.get(number, ()):
+            if column < width:
+                spanning[column] = row[column], last
+        yield row
+
+
+def _layout(sheet: Any) -> tuple[dict[int, list[tuple[int, int]]], dict[int, list[int]]]:
+    """By row: the column and last row of each merged cell, and each uncomputed formula.
+
+    openpyxl gives neither while it streams a sheet. A program that cannot compute
+    formulas stores nothing for them, or a 0 for every one.
+    """
+    from openpyxl.utils import coordinate_to_tuple, range_boundaries
+
+    merged, formulas, computed = defaultdict(list), defaultdict(list), False
+    with sheet._get_source() as source:
+        for _, element in iterparse(source):
+            if element.tag.endswith("}mergeCell"):
+                column, first, _, last = range_boundaries(element.get("ref"))
+                merged[first].append((column - 1, last))
+            elif element.tag.endswith("}row"):
+                for cell in () if computed else element.iterfind("{*}c[@r][{*}f]"):
+                    row, column = coordinate_to_tuple(cell.get("r"))
+                    formulas[row].append(column - 1)
+                    computed |= cell.findtext("{*}v", "") not in ("", "0")
+                element.clear()
+    return merged, {} if computed else formulas
+
+
 def _shown(cell: Any) -> str:
     value = cell.value
     if value is None:
@@ -84,8 +128,7 @@ def _shown(cell: Any) -> str:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return " ".join(str(value).split())
     style = cell.number_format or ""
-    # A sign in quotes or after a backslash is only a label, and does not scale.
-    if "%" in style and '"%' not in style and "\\%" not in style:
+    if "%" in style and "%" in _DECORATION.sub("", style).partition(";")[0]:
         return f"{_unmistakable(round(100 * value, 14))}%"
     return _unmistakable(value).zfill(len(style) if set(style) == {"0"} else 0)
 
