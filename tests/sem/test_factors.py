@@ -232,7 +232,7 @@ def test_hard_inputs_are_refused_by_name(items, analyse, spoil, message):
         ({"factors": 4}, "at most 3"),
         ({"factors": 0}, "whole number"),
         ({"rotation": "varimx"}, "Did you mean 'varimax'"),
-        ({"method": "pca"}, "not known"),
+        ({"method": "pca"}, "Principal components are not factors"),
         ({"sample_cov": np.eye(3)}, "either data"),
     ],
 )

@@ -145,7 +145,13 @@ def test_a_misspelt_variable_gets_its_line_and_the_nearest_name():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"data": FULL, "estimator": "WLSMV"}, "estimator='WLSMV' is not known"),
+        ({"data": FULL, "estimator": "WLSMV"}, "'WLSMV' .* lavaan.*Your own data"),
+        ({"data": FULL, "ordered": True}, "ordered=True .* lavaan.*Your own data"),
+        ({"data": FULL, "group": "z2"}, "group='z2' .* lavaan.*Your own data"),
+        ({"data": FULL, "group_equal": "loadings"}, "lavaan"),
+        ({"data": FULL, "std.lv": True}, "Did you mean 'std_lv'"),
+        ({"data": FULL, "estimator": "MLX"}, "estimator='MLX' is not known"),
+        ({"data": FULL.head(0)}, "no rows"),
         ({"data": FULL, "missing": "pairwise"}, "missing='pairwise' is not known"),
         ({}, "either data, or sample_cov"),
         ({"data": FULL, "sample_cov": FULL.cov()}, "either data, or sample_cov"),
@@ -161,6 +167,28 @@ def test_a_misspelt_variable_gets_its_line_and_the_nearest_name():
 def test_faulty_options_are_refused(options, message):
     with pytest.raises(rc.InputError, match=message):
         rc.fit_sem(MODEL, **options)
+
+
+def test_a_start_frees_nothing():
+    # These are lavaan's figures: it fixes a marker at its starting value.
+    fit = rc.fit_sem("f =~ start(0.7)*a1 + a2 + a3 + a4", FULL)
+    assert fit.fit["df"] == 2 and fit.estimates["se"][0] == 0
+    assert fit.estimates["est"][:4].tolist() == pytest.approx(
+        [0.7, 0.538, -0.58, 0.867], abs=1e-3
+    )
+    fit = rc.fit_sem("f =~ a1 + a2 + a3 + a4; f ~~ start(2)*f", FULL, std_lv=True)
+    assert fit.estimates["est"][[0, 4]].tolist() == pytest.approx([0.736, 2], abs=1e-3)
+
+
+def test_columns_named_by_integers_go_between_backticks():
+    numbered = pd.DataFrame(FULL[["a1", "a2", "a3", "a4"]].to_numpy())
+    named = rc.fit_sem("f =~ a1 + a2 + a3 + a4", FULL, meanstructure=True)
+    summaries = {"sample_cov": numbered.cov(), "sample_mean": numbered.mean()}
+    for given in ({"data": numbered}, summaries | {"sample_nobs": len(FULL)}):
+        fit = rc.fit_sem("f =~ `0` + `1` + `2` + `3`", **given)
+        assert fit.fit["chisq"] == pytest.approx(named.fit["chisq"])
+        pd.testing.assert_frame_equal(fit.scores(numbered), named.scores(), atol=1e-6)
+    assert rc.sem.reliability(numbered, {"f": [0, 1, 2, 3]}).loc["f", "reversed"] == "2"
 
 
 def test_the_stated_limits():

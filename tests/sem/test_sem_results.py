@@ -97,6 +97,15 @@ def test_rows_left_out_are_counted_and_shown():
     assert f"{fit.rows_dropped} left out" in repr(fit)
 
 
+def test_the_summary_has_lavaans_sections_and_every_row(fit):
+    text = rc.fit_sem(MODEL, FULL, meanstructure=True).summary()
+    titles = ["Latent variables", "Regressions", "Intercepts", "Variances", "Defined par"]
+    places = [text.index(f"\n{title}") for title in titles]
+    assert places == sorted(places) and "Std.Err" in text and "b3 (l)" in text
+    assert all(f" {item} " in fit.summary() for item in fit.observed)
+    assert "Reversed items: 'a3'" in rc.fit_sem("f =~ a3 + a1 + a2", FULL).summary()
+
+
 def test_names_stay_text_in_the_display():
     html = rc.fit_sem("y1 ~ `<b>z`", FULL.rename(columns={"z1": "<b>z"}))._repr_html_()
     assert "&lt;b&gt;z" in html and "<b>" not in html

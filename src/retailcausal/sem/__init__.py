@@ -9,6 +9,7 @@ from retailcausal.sem.results import SemResult
 from retailcausal.sem.scales import reliability
 from retailcausal.sem.search import ConvergenceError
 from retailcausal.sem.syntax import parse_model
+from retailcausal.sem.validity import Validity
 
 __all__ = [
     "ConvergenceError",
@@ -16,6 +17,7 @@ __all__ = [
     "InadmissibleWarning",
     "SemBootstrap",
     "SemResult",
+    "Validity",
     "compare_models",
     "factor_analysis",
     "fit_sem",

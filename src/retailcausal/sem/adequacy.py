@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from retailcausal.checks import require_count, require_fraction
 from retailcausal.display import Displayed
-from retailcausal.sem.correlations import Correlations, correlations
+from retailcausal.sem.correlations import Correlations, correlations, rescale
 from retailcausal.sem.extraction import unexplained
 from retailcausal.sem.indices import chi2_tail
 
@@ -51,17 +51,6 @@ def parallel_analysis(
     require_count("draws", draws, least=20, most=100_000)
     require_count("seed", seed, least=0)
     sample = correlations(data, sample_cov, sample_nobs)
-    return compare_with_chance(sample, seed, reduced, level, draws)
-
-
-def compare_with_chance(
-    sample: Correlations,
-    seed: int,
-    reduced: bool = False,
-    level: float = 0.95,
-    draws: int = 200,
-) -> ParallelAnalysis:
-    """Parallel analysis of correlations that are already checked."""
     rng, items = np.random.default_rng(seed), len(sample.items)
     chance = [
         eigenvalues(_chance_correlations(items, sample.nobs, rng), reduced)
@@ -90,8 +79,7 @@ def kaiser_meyer_olkin(correlation: np.ndarray) -> tuple[float, np.ndarray]:
     Returns the overall share and each item's. It nears 1 when common factors make the
     correlations, since holding the other items fixed then removes most of each.
     """
-    precision = np.linalg.inv(correlation)
-    partial = precision / np.sqrt(np.outer(np.diag(precision), np.diag(precision)))
+    partial = rescale(np.linalg.inv(correlation))[0]
     off_diagonal = ~np.eye(len(correlation), dtype=bool)
     plain = np.sum(correlation**2, axis=0, where=off_diagonal)
     both = (plain + np.sum(partial**2, axis=0, where=off_diagonal)).clip(1e-300)
@@ -108,9 +96,8 @@ def bartlett_test(sample: Correlations, loadings: np.ndarray) -> dict[str, float
     np.fill_diagonal(implied, 1)
     ratio = np.linalg.solve(implied, sample.matrix)
     discrepancy = np.trace(ratio) - np.linalg.slogdet(ratio)[1] - items
-    chisq = max(
-        0.0, (sample.nobs - 1 - (2 * items + 5) / 6 - 2 * factors / 3) * discrepancy
-    )
+    rows = sample.nobs - 1 - (2 * items + 5) / 6 - 2 * factors / 3
+    chisq = max(0.0, rows * discrepancy)
     df = degrees_of_freedom(items, factors)
     return {"chisq": float(chisq), "df": df, "pvalue": chi2_tail(chisq, df)}
 

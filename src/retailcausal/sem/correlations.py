@@ -12,6 +12,7 @@ from retailcausal.checks import (
     as_frame,
     complete_rows,
     numeric_values,
+    require_columns,
     require_count,
 )
 
@@ -28,26 +29,38 @@ class Correlations:
     nobs: int
     rows_dropped: int = 0
 
+    @property
+    def covariance(self) -> np.ndarray:
+        """The covariance matrix, with divisor n - 1."""
+        return self.matrix * np.outer(self.spread, self.spread)
 
-def correlations(data: Any, sample_cov: Any, sample_nobs: int | None) -> Correlations:
+
+def correlations(
+    data: Any, sample_cov: Any, sample_nobs: int | None, items: list[Any] | None = None
+) -> Correlations:
     """Correlate the complete rows of ``data``, or rescale a covariance matrix."""
     if (data is None) == (sample_cov is None):
         raise InputError("Pass either data, or sample_cov with sample_nobs.")
+    whole = as_frame(sample_cov if data is None else data)
+    items = list(whole.columns) if items is None else items
+    require_columns(items, whole.columns)
     if data is None:
-        return _from_matrix(as_frame(sample_cov), sample_nobs)
-    frame = as_frame(data)
+        return _from_matrix(whole, sample_nobs, items)
+    frame = whole[items]
     values = numeric_values(frame, max_columns=MOST_ITEMS)
     complete = complete_rows(values, list(frame.columns))
-    matrix, spread = _rescale(np.cov(complete, rowvar=False))
+    matrix, spread = rescale(np.cov(complete, rowvar=False))
     rows = len(complete)
     return Correlations(matrix, frame.columns, spread, rows, len(values) - rows)
 
 
-def _from_matrix(frame: pd.DataFrame, rows: Any) -> Correlations:
-    require_count("sample_nobs", rows, least=frame.shape[1] + 2)
-    values = numeric_values(frame, max_columns=MOST_ITEMS)
-    if len(values) == values.shape[1] and (np.diag(values) > 0).all():
-        matrix, spread = _rescale(values)
+def _from_matrix(frame: pd.DataFrame, rows: Any, items: list[Any]) -> Correlations:
+    require_count("sample_nobs", rows, least=len(items) + 2)
+    if len(frame) == frame.shape[1]:
+        if set(frame.index) != set(frame.columns):
+            frame = frame.set_axis(frame.columns)
+        frame = frame.loc[items, items]
+        matrix, spread = rescale(numeric_values(frame, max_columns=MOST_ITEMS))
         if np.allclose(matrix, matrix.T) and np.linalg.eigvalsh(matrix)[0] > SINGULAR:
             return Correlations(matrix, frame.columns, spread, rows)
     raise InputError(
@@ -56,6 +69,7 @@ def _from_matrix(frame: pd.DataFrame, rows: Any) -> Correlations:
     )
 
 
-def _rescale(covariance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    spread = np.sqrt(np.diag(covariance))
+def rescale(covariance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Correlations and standard deviations, with NaN where a variance is not positive."""
+    spread = np.sqrt(np.where(np.diag(covariance) > 0, np.diag(covariance), np.nan))
     return covariance / np.outer(spread, spread), spread

@@ -1,7 +1,8 @@
-"""The arithmetic of defined parameters (``:=``), parsed here and never by ``eval``."""
+"""The arithmetic of defined parameters (``:=``), which is never given to ``eval``."""
 
-from collections import deque
+import ast
 from collections.abc import Callable, Collection, Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from retailcausal.checks import suggestion
 from retailcausal.sem.tokens import Token
 
-MOST_DEPTH = 50
+MOST_TOKENS = 300
 # Every function takes complex numbers, which is how its derivative is found.
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "abs": lambda x: x * np.sign(np.real(x)),
@@ -21,77 +22,48 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "sqrt": np.sqrt,
     "tanh": np.tanh,
 }
-_BINARY = {
-    "+": (1, np.add),
-    "-": (1, np.subtract),
-    "*": (2, np.multiply),
-    "/": (2, np.divide),
-    "^": (4, np.power),
-}
-_SIGN = 3  # -a^2 is -(a^2)
-
-Expression = tuple[Any, ...]
-"""Steps in postfix order: a number, a label, or a function with its count of arguments."""
+_BINARY = {ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply}
+_BINARY |= {ast.Div: np.divide, ast.Pow: np.power}
 
 
-def parse_expression(
-    operator: Token, rest: list[Token], labels: Collection[str]
-) -> Expression:
-    """The expression in the tokens that follow ``:=``."""
-    queue = deque([*rest, Token("end", "the end", [operator, *rest][-1].line)])
-    steps: list[Any] = []
-
-    def expect(closing: str) -> None:
-        token = queue.popleft()
-        if (token.symbol or token.kind) != closing:
-            raise token.error(f"{token.text!r} is out of place in the definition.")
-
-    def operand(depth: int) -> None:
-        token = queue.popleft()
-        if depth > MOST_DEPTH:
-            raise token.error("The definition is nested too deeply. Split it in two.")
-        if token.symbol in ("+", "-"):
-            chain(_SIGN, depth + 1)
-            steps.append((np.negative if token.text == "-" else np.positive, 1))
-        elif token.symbol == "(":
-            chain(1, depth + 1)
-            expect(")")
-        elif token.kind == "number":
-            steps.append(float(token.text))
-        elif token.kind != "name":
-            raise token.error(f"A number or a label is missing before {token.text!r}.")
-        elif queue[0].symbol == "(":
-            if token.text not in FUNCTIONS:
-                hint = suggestion(token.text, FUNCTIONS)
-                raise token.error(f"The function {token.text}() is not supported. {hint}")
-            operand(depth + 1)
-            steps.append((FUNCTIONS[token.text], 1))
-        elif token.text in labels:
-            steps.append(token.text)
-        else:
-            hint = suggestion(token.text, labels) if labels else "Label one as in y ~ a*x."
-            raise token.error(f"No parameter is labelled {token.text!r}. {hint}")
-
-    def chain(least: int, depth: int) -> None:
-        operand(depth)
-        while queue[0].symbol in _BINARY and _BINARY[queue[0].symbol][0] >= least:
-            rank, function = _BINARY[queue.popleft().symbol]
-            chain(rank if function is np.power else rank + 1, depth + 1)
-            steps.append((function, 2))
-
-    chain(1, 0)
-    expect("end")
-    return tuple(steps)
+def parse_expression(sign: Token, rest: list[Token], labels: Collection[str]) -> ast.expr:
+    """The tokens that follow ``:=``, as a tree. A label appears in it as ``["label"]``."""
+    if len(rest) > MOST_TOKENS:
+        raise sign.error(
+            "The definition is too long or nested too deeply. Split it in two."
+        )
+    words = []
+    for token, following in pairwise([*rest, sign]):
+        text, is_name, called = token.text, token.kind == "name", following.symbol == "("
+        if is_name and called and text not in FUNCTIONS:
+            hint = suggestion(text, FUNCTIONS)
+            raise token.error(f"The function {text}() is not supported. {hint}")
+        if is_name and not called and text not in labels:
+            hint = suggestion(text, labels) if labels else "Label one as in y ~ a*x."
+            raise token.error(f"No parameter is labelled {text!r}. {hint}")
+        if not (is_name or token.kind == "number" or token.symbol in set("+-*/^()")):
+            raise token.error(f"{text!r} is out of place in the definition.")
+        words.append(repr([text]) if is_name and not called else text.replace("^", "**"))
+    try:
+        tree = ast.parse(" ".join(words), mode="eval").body
+        evaluate(tree, dict.fromkeys(labels, 1.0))
+    except (SyntaxError, OverflowError):
+        raise sign.error("The definition lacks a number, label, sign or bracket.") from None
+    return tree
 
 
-def evaluate(expression: Expression, labelled: Mapping[str, np.ndarray]) -> np.ndarray:
+@np.errstate(all="ignore")
+def evaluate(tree: ast.expr, labelled: Mapping[str, Any]) -> Any:
     """The expression's value. It is NaN where undefined, as for the root of -1."""
-    stack: list[Any] = []
-    with np.errstate(all="ignore"):
-        for step in expression:
-            if isinstance(step, tuple):
-                function, count = step
-                stack[-count:] = [function(*stack[-count:])]
-            else:
-                stack.append(labelled[step] if isinstance(step, str) else step)
-    return np.asarray(stack[0])
+    match tree:
+        case ast.Constant(int(number) | float(number)):
+            return float(number)
+        case ast.List([ast.Constant(str(label))]):
+            return labelled[label]
+        case ast.UnaryOp(sign, operand):
+            return (-1 if isinstance(sign, ast.USub) else 1) * evaluate(operand, labelled)
+        case ast.BinOp(left, sign, right):
+            return _BINARY[type(sign)](evaluate(left, labelled), evaluate(right, labelled))
+        case ast.Call(ast.Name(name), [argument]):
+            return FUNCTIONS[name](evaluate(argument, labelled))
+    raise SyntaxError

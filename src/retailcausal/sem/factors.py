@@ -17,7 +17,7 @@ from retailcausal.checks import (
 from retailcausal.display import Displayed
 from retailcausal.sem import adequacy
 from retailcausal.sem.correlations import Correlations, correlations
-from retailcausal.sem.extraction import Extraction, extract
+from retailcausal.sem.extraction import extract
 from retailcausal.sem.rotation import ROTATIONS, rotate, variance_by_factor
 
 METHODS = {"pa": "principal axes", "ml": "maximum likelihood"}
@@ -71,9 +71,7 @@ class FactorAnalysis(Displayed):
         return self.loadings.abs().idxmax(axis=1).rename("factor")
 
     def _summary(self) -> tuple[str, dict[str, pd.DataFrame | str]]:
-        dropped = (
-            f", {self.rows_dropped:,} incomplete left out" if self.rows_dropped else ""
-        )
+        dropped = f", {self.rows_dropped:,} incomplete left out" * (self.rows_dropped > 0)
         headline = (
             f"{self.factors} factor{'s' * (self.factors > 1)} by {METHODS[self.method]}, "
             f"rotation: {self.rotation} ({self.nobs:,} rows{dropped})"
@@ -122,7 +120,11 @@ def factor_analysis(
     ['F1', 'F1', 'F1', 'F2', 'F2']
     """
     rotation = "none" if rotation is None else rotation
-    require_choice("method", method, METHODS)
+    if method not in list(METHODS):
+        raise InputError(
+            f"method={method!r} is not known. Use 'pa' (principal axes, psych's 'minres') or "
+            "'ml'. Principal components are not factors: for them use statsmodels' PCA."
+        )
     require_choice("rotation", rotation, [*ROTATIONS, "none"])
     require_fraction("rotation_tolerance", rotation_tolerance)
     require_count("seed", seed, least=0)
@@ -137,21 +139,28 @@ def factor_analysis(
     loadings, phi = rotate(found.loadings, rotation, rotation_tolerance, seed)
     items, names = sample.items, [f"F{number + 1}" for number in range(factors)]
     communalities = pd.Series(np.sum(found.loadings**2, axis=1), items, name="communality")
+    roots = adequacy.eigenvalues(sample.matrix)
     ranks = pd.RangeIndex(1, len(items) + 1, name="factor")
     kmo, item_kmo = adequacy.kaiser_meyer_olkin(sample.matrix)
+    variance = pd.DataFrame({"variance": variance_by_factor(loadings, phi)}, names)
+    shares = variance["variance"] / len(items)
+    variance = variance.assign(share=shares, cumulative=shares.cumsum())
+    improper = items[found.at_floor | (communalities >= 1)]
+    heywood = (
+        f"The factors leave no unique variance in {listed(improper)} (a Heywood case). "
+        "There may be too many factors, or too few items or rows for one of them."
+    )
     return FactorAnalysis(
         loadings=pd.DataFrame(loadings, items, names),
         factor_correlations=pd.DataFrame(phi, names, names),
         communalities=communalities,
-        eigenvalues=pd.Series(
-            adequacy.eigenvalues(sample.matrix), ranks, name="eigenvalue"
-        ),
-        variance=_shares(pd.Series(variance_by_factor(loadings, phi), names), len(items)),
+        eigenvalues=pd.Series(roots, ranks, name="eigenvalue"),
+        variance=variance.assign(share_of_common=shares / shares.sum()),
         kmo=kmo,
         item_kmo=pd.Series(item_kmo, items, name="kmo"),
         bartlett=adequacy.bartlett_test(sample, np.empty((len(items), 0))),
         fit=adequacy.bartlett_test(sample, found.loadings),
-        problems=_problems(found, communalities),
+        problems=(heywood,) if len(improper) else (),
         method=method,
         rotation=rotation,
         nobs=sample.nobs,
@@ -159,17 +168,18 @@ def factor_analysis(
     )
 
 
-def _number_of_factors(sample: Correlations, asked: int | None, seed: int) -> int:
+def _number_of_factors(sample: Correlations, factors: int | None, seed: int) -> int:
     items = len(sample.items)
     most = sum(adequacy.degrees_of_freedom(items, k) >= 0 for k in range(1, items))
     if most == 0:
         raise InputError("Two items cannot identify a factor. At least 3 are needed.")
-    factors = adequacy.compare_with_chance(sample, seed).factors if asked is None else asked
-    if asked is None and factors == 0:
-        raise InputError(
-            "Parallel analysis finds no factor: the items correlate no more than chance "
-            "would make them. Pass factors= to extract some all the same."
-        )
+    if factors is None:
+        given: dict[str, Any] = {"sample_cov": sample.matrix, "sample_nobs": sample.nobs}
+        if not (factors := adequacy.parallel_analysis(**given, seed=seed).factors):
+            raise InputError(
+                "Parallel analysis finds no factor: the items correlate no more than chance "
+                "would make them. Pass factors= to extract some all the same."
+            )
     require_count("factors", factors, most=MOST_FACTORS)
     if factors > most:
         raise InputError(
@@ -177,24 +187,3 @@ def _number_of_factors(sample: Correlations, asked: int | None, seed: int) -> in
             f"determine at most {most}. Pass a smaller factors=, or add items."
         )
     return factors
-
-
-def _shares(variance: pd.Series, items: int) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "variance": variance,
-            "share": variance / items,
-            "cumulative": variance.cumsum() / items,
-            "share_of_common": variance / variance.sum(),
-        }
-    )
-
-
-def _problems(found: Extraction, communalities: pd.Series) -> tuple[str, ...]:
-    improper = communalities.index[found.at_floor | (communalities >= 1)]
-    if improper.empty:
-        return ()
-    return (
-        f"The factors leave no unique variance in {listed(improper)} (a Heywood case). "
-        "There may be too many factors, or too few items or rows for one of them.",
-    )

@@ -1,19 +1,21 @@
 """Fit a structural equation model from its text and its data."""
 
 import warnings
+from inspect import signature
 from typing import Any
 
 import numpy as np
 
-from retailcausal.checks import InputError, require_choice
+from retailcausal.checks import InputError, require_choice, suggestion
 from retailcausal.sem import inputs
-from retailcausal.sem.parameters import Defaults, covariates, parameter_table
+from retailcausal.sem.parameters import parameter_table
 from retailcausal.sem.ram import INTERCEPT, Ram
 from retailcausal.sem.results import SemResult
 from retailcausal.sem.sample import Moments
 from retailcausal.sem.search import maximise, require_identified
 from retailcausal.sem.solution import Solution, fix_covariates
 from retailcausal.sem.syntax import parse_model
+from retailcausal.sem.tokens import USE_LAVAAN
 
 MOST_PARAMETERS = 1_500
 
@@ -36,6 +38,7 @@ def fit_sem(
     fixed_x: bool = True,
     orthogonal: bool = False,
     growth: bool = False,
+    **unsupported: Any,
 ) -> SemResult:
     r"""Fit a model written in lavaan's syntax, with the defaults of its ``sem()``.
 
@@ -56,18 +59,34 @@ def fit_sem(
     A model that is not identified, or does not converge, raises ``InputError``. An
     impossible estimate is kept, named in ``.problems`` and warned of. The limits are
     300 variables (120 observed ones with missing values) and 1,500 free parameters.
-    There is one group, variables are continuous, and equal labels are the only constraint.
+    There is one group, variables are continuous, and equal labels are the only constraint:
+    lavaan's other options, such as ``group`` and ``ordered``, are refused.
 
     >>> import retailcausal as rc
     >>> fit = rc.fit_sem("price =~ q2 + q3 + q4; q1 ~ price", rc.data.load_satisfaction())
     >>> fit.fit["df"], fit.blocks
     (2, {'price': ['q2', 'q3', 'q4'], 'q1': ['q1']})
     """
-    robust, fiml = _options(estimator, missing, data, sample_cov, sample_nobs, sample_mean)
+    estimator, missing = str(estimator).upper(), str(missing).lower()
+    if "LS" in estimator or estimator == "PML":
+        unsupported["estimator"] = estimator
+    for name, value in unsupported.items():
+        hint = suggestion(name, signature(fit_sem).parameters)
+        advice = hint if hint.startswith("Did") and name != "estimator" else USE_LAVAAN
+        raise InputError(f"{name}={value!r} is not supported. {advice}")
+    require_choice("estimator", estimator, ("ML", "MLR"))
+    require_choice("missing", missing, ("listwise", "fiml", "ml"))  # "ml" is lavaan's FIML
+    robust, fiml = estimator == "MLR", missing != "listwise"
+    summaries = any(part is not None for part in (sample_cov, sample_nobs, sample_mean))
+    if (data is not None) == summaries or (summaries and sample_cov is None):
+        raise InputError("Pass either data, or sample_cov with sample_nobs.")
+    if summaries and (robust or fiml):
+        raise InputError("MLR and FIML need the rows. Pass data in place of sample_cov.")
+
     parsed = parse_model(model)
     means = meanstructure or fiml or sample_mean is not None
-    terms = parameter_table(parsed, Defaults(std_lv, means, orthogonal, growth))
-    ram, given = Ram.of(terms, parsed.observed, parsed.latent), covariates(parsed)
+    terms = parameter_table(parsed, std_lv, means, orthogonal, growth)
+    ram, given = Ram.of(terms, parsed.observed, parsed.latent), parsed.covariates
     places = np.array([parsed.observed.index(name) for name in given], int)
 
     # Where intercepts can absorb any shift, centring keeps large means from costing digits.
@@ -81,38 +100,17 @@ def fit_sem(
         seen = inputs.from_matrix(parsed, sample_cov, sample_nobs, sample_mean, centre)
 
     held = places if fixed_x else places[:0]
-    _require_estimable(fix_covariates(ram, held, Moments(np.ones(ram.p), np.eye(ram.p))))
-    working, theta = maximise(
-        fix_covariates(ram, held, seen.moments), seen.moments, seen.sample
-    )
-    result = SemResult(
-        parsed, Solution(working, theta, seen, places, fixed_x, robust, fiml)
-    )
-    if result.problems:
-        warnings.warn(" ".join(result.problems), InadmissibleWarning, stacklevel=2)
-    return result
-
-
-def _options(
-    estimator: Any, missing: Any, data: Any, cov: Any, nobs: Any, mean: Any
-) -> tuple[bool, bool]:
-    """Whether MLR and FIML are asked for. lavaan's own name for FIML is "ml"."""
-    estimator, missing = str(estimator).upper(), str(missing).lower()
-    require_choice("estimator", estimator, ("ML", "MLR"))
-    require_choice("missing", missing, ("listwise", "fiml", "ml"))
-    robust, fiml = estimator == "MLR", missing != "listwise"
-    summaries = any(part is not None for part in (cov, nobs, mean))
-    if (data is not None) == summaries or (summaries and cov is None):
-        raise InputError("Pass either data, or sample_cov with sample_nobs.")
-    if summaries and (robust or fiml):
-        raise InputError("MLR and FIML need the rows. Pass data in place of sample_cov.")
-    return robust, fiml
-
-
-def _require_estimable(ram: Ram) -> None:
+    standard = Moments(np.ones(ram.p), np.eye(ram.p))
+    ram, unitless = (fix_covariates(ram, held, at) for at in (seen.moments, standard))
     if len(ram.free) > MOST_PARAMETERS:
         raise InputError(
             f"The model has {len(ram.free):,} free parameters and the limit is "
             f"{MOST_PARAMETERS:,}. Fit it in parts, or sum items into scales."
         )
-    require_identified(ram)
+    require_identified(unitless, standard)
+    working, theta = maximise(ram, seen.moments, seen.sample)
+    solution = Solution(working, theta, seen, places, fixed_x, robust, fiml)
+    result = SemResult(parsed, solution)
+    if result.problems:
+        warnings.warn(" ".join(result.problems), InadmissibleWarning, stacklevel=2)
+    return result

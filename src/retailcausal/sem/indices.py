@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from retailcausal.sem.inputs import least_loss
-from retailcausal.sem.ram import INTERCEPT, Ram
+from retailcausal.sem.ram import Ram
 from retailcausal.sem.robust import Corrections, own_trace
 from retailcausal.sem.search import minimise
 from retailcausal.sem.solution import Solution, fix_covariates, moments_as_values
@@ -53,15 +53,8 @@ def baseline(model: Solution) -> Solution:
     ram = Ram.of(terms, names, ())
     if model.fixed_x:
         ram = fix_covariates(ram, model.covariates, data.moments)
-    values = moments_as_values(ram, data.moments)
+    theta = ram.theta(moments_as_values(ram, data.moments))
     if data.incomplete:
-        alone = ~np.isin(ram.row, model.covariates)
-        mean, variance = (
-            f(data.incomplete.rows, axis=0)[ram.row] for f in (np.nanmean, np.nanvar)
-        )
-        values[alone] = np.where(ram.kind == INTERCEPT, mean, variance)[alone]
-    theta = ram.theta(values)
-    if data.incomplete and data.incomplete.absent[:, model.covariates].any():
         theta = minimise(ram, theta[None], data.incomplete).theta[0]
     return replace(model, working=Working(ram, ram), theta=theta)
 

@@ -12,7 +12,6 @@ from retailcausal.checks import (
     as_frame,
     listed,
     numeric_values,
-    require_columns,
     require_full_rank,
     suggestion,
 )
@@ -52,9 +51,8 @@ def from_rows(
     model: Model, data: Any, needed: Collection[str], centre: bool
 ) -> Observations:
     """Keep the rows that have every ``needed`` value, and any value at all."""
-    frame, names = as_frame(data), model.observed
-    _require_variables(model, frame.columns)
-    if frame.index.equals(frame.columns):
+    frame, names = named_columns(model, data), model.observed
+    if len(frame) == frame.shape[1] and frame.index.astype(str).equals(frame.columns):
         raise InputError(
             "The data's rows are named like its columns, as in a covariance matrix. Pass "
             "that as sample_cov, with sample_nobs."
@@ -65,50 +63,27 @@ def from_rows(
         empty = listed(np.array(names)[absent.all(axis=0)])
         raise InputError(f"There are no values in {empty}. Leave it out of the model.")
     keep = ~absent[:, [name in needed for name in names]].any(axis=1) & ~absent.all(axis=1)
-    rows, incomplete = values[keep], None
+    rows, index, dropped = values[keep], frame.index[keep], int(np.sum(~keep))
     if absent[keep].any():
         _require_overlap(~absent[keep], names)
     else:
         require_full_rank(rows, names)
     origin = np.nanmean(rows, axis=0) if centre else np.zeros(len(names))
     rows -= origin
-    if absent[keep].any():
-        incomplete = Incomplete(rows)
-        moments, loss = _saturated(incomplete, names)
-    else:
-        moments = Moments.of(rows)
-        loss = least_loss(moments.cov)
-    return Observations(
-        len(rows),
-        origin,
-        moments,
-        loss,
-        rows,
-        frame.index[keep],
-        incomplete,
-        int(np.sum(~keep)),
-    )
+    gaps = Incomplete(rows) if absent[keep].any() else None
+    moments = Moments.of(rows)
+    moments, loss = _saturated(gaps, names) if gaps else (moments, least_loss(moments.cov))
+    return Observations(len(rows), origin, moments, loss, rows, index, gaps, dropped)
 
 
 def from_matrix(model: Model, cov: Any, nobs: Any, mean: Any, centre: bool) -> Observations:
     """Take a covariance matrix with divisor n - 1, as ``DataFrame.cov`` gives."""
-    frame, names = as_frame(cov), list(model.observed)
-    _require_variables(model, frame.columns)
-    if len(frame) != frame.shape[1]:
-        raise InputError("sample_cov must be square, like data.cov(). Pass rows as data.")
-    if set(frame.index) != set(frame.columns):
-        frame = frame.set_axis(frame.columns)
-    checked = correlations(None, frame.loc[names, names], nobs)
-    matrix = (
-        (checked.matrix + checked.matrix.T) / 2 * np.outer(checked.spread, checked.spread)
-    )
-    matrix *= (nobs - 1) / nobs
+    frame, names = named_columns(model, cov).rename(index=str), list(model.observed)
+    matrix = correlations(None, frame, nobs, names).covariance * (nobs - 1) / nobs
     means = np.zeros(len(names)) if mean is None else _means(mean, frame.columns, names)
     origin = means * centre
-    moments = Moments(means - origin, matrix)
-    return Observations(
-        nobs, origin, moments, least_loss(matrix), knows_means=mean is not None
-    )
+    moments, loss = Moments(means - origin, (matrix + matrix.T) / 2), least_loss(matrix)
+    return Observations(nobs, origin, moments, loss, knows_means=mean is not None)
 
 
 def least_loss(cov: np.ndarray) -> float:
@@ -116,22 +91,27 @@ def least_loss(cov: np.ndarray) -> float:
     return float(np.linalg.slogdet(cov)[1] + len(cov)) / 2
 
 
-def _require_variables(model: Model, columns: pd.Index) -> None:
+def named_columns(model: Model, data: Any) -> pd.DataFrame:
+    """The data as a table whose columns are named by text, the model's among them."""
+    frame = as_frame(data)
+    if frame.columns.inferred_type != "string":
+        frame = as_frame(frame.rename(columns=str))
     for name in model.observed:
-        if name not in columns:
+        if name not in frame.columns:
             line = next(term.line for term in model.terms if name in (term.lhs, term.rhs))
             raise InputError(
                 f"Line {line} of the model: {name!r} is neither a column of the data nor a "
-                f"factor. {suggestion(name, [*columns, *model.latent])}"
+                f"factor. {suggestion(name, [*frame.columns, *model.latent])}"
             )
+    return frame
 
 
 def _means(mean: Any, columns: pd.Index, names: list[str]) -> np.ndarray:
-    means = pd.Series(mean)
+    means = pd.Series(mean, name="sample_mean")
     if isinstance(means.index, pd.RangeIndex) and len(means) == len(columns):
         means = means.set_axis(columns)
-    require_columns(names, means.index)
-    values = numeric_values(means[names].to_frame("sample_mean"), min_columns=1)[:, 0]
+    chosen = means.rename(str).reindex(names).to_frame()
+    values = numeric_values(chosen, min_columns=1)[:, 0]
     if np.isnan(values).any():
         raise InputError("sample_mean has a missing value. Give every variable's mean.")
     return values

@@ -14,7 +14,7 @@ from functools import cached_property
 
 import numpy as np
 
-from retailcausal.sem.missing import Filled
+from retailcausal.sem.missing import Filled, coordinates
 from retailcausal.sem.ram import PATH, Implied, Ram, diagonal, each, outer
 from retailcausal.sem.sample import Incomplete, Moments
 
@@ -55,9 +55,9 @@ class Likelihood(Implied):
 
     @cached_property
     def complete_information(self) -> np.ndarray:
-        """The expected information in a complete row."""
-        information = _information(self._products, self.observed_directions[2])
-        return self.ram.pool(information, (-2, -1))
+        """The expected information in a complete row, whose precision matrix is ``W``."""
+        (aWa, aWb, bWb), c = self._products, self.observed_directions[2]
+        return self.ram.pool(aWa * (bWb + outer(c, c)) + aWb * aWb.mT, (-2, -1))
 
     @cached_property
     def expected_information(self) -> np.ndarray:
@@ -87,7 +87,7 @@ class Likelihood(Implied):
         """How each parameter moves the natural coordinates of ``missing.py``."""
         a, b, c = (x.reshape(-1, len(self.ram.free)) for x in self.observed_directions)
         a, b = np.vstack([precision @ a, 0 * c]), np.vstack([precision @ b, c])
-        i, j = (index[:-1] for index in np.triu_indices(len(a)))
+        i, j = coordinates(self.ram.p)
         return self.ram.pool(a[i] * b[j] + b[i] * a[j])
 
     def _missing_information(self, expected: bool) -> np.ndarray | float:
@@ -97,19 +97,8 @@ class Likelihood(Implied):
         return directions.T @ self.filled.lost_information(expected) @ directions
 
 
-def weighted_information(implied: Implied, weight: np.ndarray) -> np.ndarray:
-    """The expected information if the rows had the precision matrix ``weight``."""
-    a, b, c = implied.observed_directions
-    return implied.ram.pool(_information(_products(weight, a, b), c), (-2, -1))
-
-
 def _products(
     weight: np.ndarray, a: np.ndarray, b: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     weighted_b = weight @ b
     return a.mT @ (weight @ a), a.mT @ weighted_b, b.mT @ weighted_b
-
-
-def _information(products: tuple[np.ndarray, ...], c: np.ndarray) -> np.ndarray:
-    aWa, aWb, bWb = products
-    return aWa * (bWb + outer(c, c)) + aWb * aWb.mT

@@ -9,15 +9,16 @@ log-likelihood by :math:`e'Ge/2` plus a constant, for some symmetric :math:`G`. 
 coordinates are the upper triangle of :math:`G`, less its last entry.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from retailcausal.checks import SINGULAR
 from retailcausal.sem.ram import each, outer
-from retailcausal.sem.sample import Incomplete, Moments
+from retailcausal.sem.sample import Incomplete, Moments, blocks
 
 MOST_EM_STEPS = 5_000
 
@@ -50,8 +51,6 @@ class Filled:
 
         Pattern 0 has no gaps.
         """
-        from scipy import sparse
-
         n, p = self.deviations.shape
         pattern_of, parts = np.zeros(n, int), [sparse.csr_array((1, p * p))]
         for gaps, V in zip(self.sample.gaps, self.gap_covariances, strict=True):
@@ -63,21 +62,9 @@ class Filled:
     def lost_information(self, expected: bool = False) -> np.ndarray:
         """The information that the gaps take from an average row (Louis's formula).
 
-        It is the variance of a complete row's score, given what was seen.
+        It is the variance of a complete row's score, given what was seen, and is built
+        slab by slab from the mean over rows of ``V[i, j] (V / 2 + ee')[r, s]``.
         """
-        return _fold(self._lost(expected), len(self.precision))
-
-    def kept_information(self) -> np.ndarray:
-        """The observed information of the unrestricted model, at its estimates.
-
-        A complete row's information is what a row of nothing but gaps would lose.
-        """
-        cov, lost = self.moments.cov, self._lost(expected=False)
-        Y = _bordered(cov / 2)
-        return _fold(lambda r: np.outer(cov, Y[r]) - lost(r), len(cov))
-
-    def _lost(self, expected: bool) -> Callable[[int], np.ndarray]:
-        """Slab by slab, the mean over rows of ``V[i, j] (V / 2 + ee')[r, s]``."""
         n, p = self.deviations.shape
         V, pattern_of = self.patterns
         starts = np.flatnonzero(np.diff(pattern_of, prepend=-1))
@@ -93,26 +80,28 @@ class Filled:
                 return V.T @ (share * (typical[r] - V_r / 2))
             return V.T @ (np.add.reduceat(e * e[:, [r]], starts) / n + share * V_r / 2)
 
-        return slab
+        return _fold(slab, p)
 
-    def natural_scores(self, rows: slice) -> np.ndarray:
-        """Some rows' scores in the unrestricted model, at its estimates."""
-        V, pattern_of = self.patterns
-        cov, p = self.moments.cov, len(self.precision)
-        deviations = self.deviations[rows]
-        e = np.column_stack([deviations, np.ones(len(deviations))])
-        products = outer(e, e)
-        products[:, :p, :p] += V[pattern_of[rows]].toarray().reshape(-1, p, p) - cov
-        i, j = (index[:-1] for index in np.triu_indices(p + 1))
-        return products[:, i, j] / (1 + (i == j))
+    def complete_information(self) -> np.ndarray:
+        """The information in a complete row: what a row of nothing but gaps would lose."""
+        cov = np.linalg.inv(self.precision)
+        Y = _bordered(cov / 2)
+        return _fold(lambda r: np.outer(cov, Y[r]), len(cov))
+
+    def scores(self) -> Iterator[np.ndarray]:
+        """The rows' scores, a block at a time."""
+        (V, pattern_of), (n, p) = self.patterns, self.deviations.shape
+        cov, (i, j) = np.linalg.inv(self.precision), coordinates(p)
+        for rows in blocks(n, p * p // 4):
+            e = np.pad(self.deviations[rows], ((0, 0), (0, 1)), constant_values=1)
+            products = outer(e, e)
+            products[:, :p, :p] += V[pattern_of[rows]].toarray().reshape(-1, p, p) - cov
+            yield products[:, i, j] / (1 + (i == j))
 
 
-def natural_length(moves: np.ndarray, cov: np.ndarray) -> float:
-    """The summed squared length of some moves, in the information of a complete row."""
-    p = len(cov)
-    G = np.pad(moves, ((0, 0), (0, 1)))[:, _places(p)]
-    product, h = G[:, :p, :p] @ cov, G[:, p, :p]
-    return float(np.sum(product * product.mT) / 2 + np.sum(h @ cov * h))
+def coordinates(p: int) -> tuple[np.ndarray, ...]:
+    """The row and the column in ``G`` of each natural coordinate."""
+    return tuple(index[:-1] for index in np.triu_indices(p + 1))
 
 
 def saturate(sample: Incomplete) -> tuple[Moments, float]:
@@ -129,9 +118,8 @@ def saturate(sample: Incomplete) -> tuple[Moments, float]:
         filled = Filled(sample, moments.mean, precision)
         relative_change = precision @ filled.moments.cov - np.eye(len(mean))
         if np.sum(relative_change * relative_change.T) < 1e-14:
-            loss = (
-                np.linalg.slogdet(moments.cov)[1] + np.sum(precision * filled.moments.cov)
-            ) / 2
+            misfit = np.sum(precision * filled.moments.cov)
+            loss = (np.linalg.slogdet(moments.cov)[1] + misfit) / 2
             return filled.moments, loss - filled.entropy
         moments = filled.moments
     return moments, np.nan
@@ -139,26 +127,15 @@ def saturate(sample: Incomplete) -> tuple[Moments, float]:
 
 def _fold(slab: Callable[[int], np.ndarray], p: int) -> np.ndarray:
     """The matrix of the quadratic form ``sum of G[i, r] G[j, s] slab(r)[(i, j), s]``."""
-    place = _places(p)
-    j, s = (index[:-1] for index in np.triu_indices(p + 1))
-    matrix = np.zeros((len(j), len(j)))
-    direct, mirror, twice = (
-        j * (p + 1) + s,
-        np.minimum(s, p - 1) * (p + 1) + j,
-        (j < s) & (s < p),
-    )
+    j, s = coordinates(p)
+    place = np.zeros((p + 1, p + 1), int)
+    place[j, s] = place[s, j] = np.arange(len(j))
+    direct, mirror = j * (p + 1) + s, np.minimum(s, p - 1) * (p + 1) + j
+    matrix, twice = np.zeros((len(j), len(j))), (j < s) & (s < p)
     for r in range(p + 1):
         block = slab(r).reshape(p, -1)
         matrix[place[:p, r]] += block[:, direct] + block[:, mirror] * twice
     return matrix
-
-
-def _places(p: int) -> np.ndarray:
-    """Which coordinate each entry of ``G`` is."""
-    upper = np.triu_indices(p + 1)
-    place = np.zeros((p + 1, p + 1), int)
-    place[upper] = place.T[upper] = np.arange(len(upper[0]))
-    return place
 
 
 def _cells(columns: np.ndarray, p: int) -> np.ndarray:

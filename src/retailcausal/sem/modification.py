@@ -22,16 +22,14 @@ def modification_indices(model: Model, solution: Solution) -> pd.DataFrame:
     """
     ram, point, candidates = solution.ram, solution.point, _candidates(model, solution)
     known, q = inverse(point.expected_information), ram.size
-    current = {
-        term.cell: value for term, value in zip(ram.terms, point.values, strict=True)
-    }
+    current = dict(zip((term.cell for term in ram.terms), point.values, strict=True))
+    terms = [t if i in ram.free else replace(t, fixed=0.0) for i, t in enumerate(ram.terms)]
     step, rows = AT_ONCE * (5 if point.filled else 1), []
     for start in range(0, len(candidates), step):
         extra = Ram.of(candidates[start : start + step], model.observed, model.latent)
         held = [current.get(term.cell, 0.0) for term in extra.terms]
-        wider = Likelihood(
-            _joined(ram, extra), np.r_[point.values, held], solution.data.sample
-        )
+        both = Ram.of([*terms, *extra.terms], model.observed, model.latent)
+        wider = Likelihood(both, np.r_[point.values, held], solution.data.sample)
         information = wider.expected_information
         own, shared = np.diag(information)[q:], information[q:, :q]
         left = own - np.vecdot(shared @ known, shared)
@@ -44,16 +42,6 @@ def modification_indices(model: Model, solution: Solution) -> pd.DataFrame:
         ]
     table = pd.DataFrame(rows, columns=["lhs", "op", "rhs", "mi", "epc", "sepc_all"])
     return table.dropna(subset="mi").sort_values("mi", ascending=False, ignore_index=True)
-
-
-def _joined(ram: Ram, extra: Ram) -> Ram:
-    """The model with more free terms after its own."""
-    arrays = {
-        name: np.r_[getattr(ram, name), getattr(extra, name)]
-        for name in ("kind", "row", "column", "fixed")
-    }
-    slot = np.r_[ram.slot, extra.slot + ram.size]
-    return replace(ram, terms=ram.terms + extra.terms, slot=slot, **arrays)
 
 
 def _candidates(model: Model, solution: Solution) -> list[Term]:
@@ -82,6 +70,5 @@ def _candidates(model: Model, solution: Solution) -> list[Term]:
     free = {ram.terms[i].cell for i in ram.free}
     # Fixed covariates are given, so nothing that would explain them can be tested.
     held = given if solution.fixed_x else ()
-    return list(
-        {t.cell: t for t in terms if t.cell not in free and t.lhs not in held}.values()
-    )
+    distinct = {t.cell: t for t in terms if t.cell not in free and t.lhs not in held}
+    return list(distinct.values())

@@ -1,5 +1,6 @@
 """The bootstrap of a structural equation model: resample the rows, and fit again."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,25 +53,16 @@ def bootstrap(
     require_count("draws", draws, least=2, most=MOST_DRAWS)
     require_count("seed", seed, least=0)
     require_fraction("level", level)
-    ram, data = solution.ram, solution.data
-    if data.rows is None:
-        raise InputError(
-            "The bootstrap resamples rows. Fit the model to data, not sample_cov."
-        )
+    ram, data, rows, n = solution.ram, solution.data, solution.data.rows, solution.data.n
+    if rows is None:
+        raise InputError("The bootstrap needs rows. Fit the model to data, not sample_cov.")
     random, found, inadmissible = np.random.default_rng(seed), [], 0
     width = 10**9 if data.incomplete else 8 * max(len(ram.free), len(ram.names)) ** 2
     with tqdm(total=draws, desc="Bootstrap", delay=2, leave=False) as progress:
         for batch in blocks(draws, width):
             size = batch.stop - batch.start
-            resamples = (
-                data.rows.take(random.integers(data.n, size=data.n), axis=0)
-                for _ in range(size)
-            )
-            if data.incomplete:
-                theta = _refit_incomplete(solution, next(resamples))
-            else:
-                means, covs = zip(*map(Moments.of, resamples), strict=True)
-                theta = _refit(solution, Moments(np.array(means), np.array(covs)))
+            resamples = (rows.take(random.integers(n, size=n), 0) for _ in range(size))
+            theta = _refit(solution, resamples)
             implied = Implied(ram, solution.working.user_values(theta))
             inadmissible += int(improper(implied).any(axis=-1).sum())
             found.append(with_defined(model, ram, uncentred(implied, data.origin)))
@@ -85,37 +77,30 @@ def bootstrap(
     fixed = np.flatnonzero(ram.slot < 0)
     samples[:, fixed] = estimate[fixed]
     columns = wald_columns(estimate, np.std(samples - estimate, axis=0, ddof=1))
-    tails = np.quantile(
-        samples, [(1 - level) / 2, (1 + level) / 2], axis=0, method="weibull"
-    )
-    table = pd.DataFrame(
-        names | {"est": estimate} | columns | {"ci_lower": tails[0], "ci_upper": tails[1]}
-    )
+    tails = [(1 - level) / 2, (1 + level) / 2]
+    lower, upper = np.quantile(samples, tails, axis=0, method="weibull")
+    columns |= {"ci_lower": lower, "ci_upper": upper}
+    table = pd.DataFrame(names | {"est": estimate} | columns)
     titles = [str(term) for term in ram.terms] + [name for name, _, _ in model.definitions]
-    return SemBootstrap(
-        table,
-        pd.DataFrame(samples, columns=titles),
-        draws,
-        draws - len(samples),
-        inadmissible,
-        level,
-    )
+    drawn, failed = pd.DataFrame(samples, columns=titles), draws - len(samples)
+    return SemBootstrap(table, drawn, draws, failed, inadmissible, level)
 
 
-def _refit(solution: Solution, moments: Moments) -> np.ndarray:
+def _refit(solution: Solution, resamples: Iterator[np.ndarray]) -> np.ndarray:
     """The estimates of the draws that have any.
 
     Fixed covariates keep their old moments, which changes no other estimate.
     """
-    sd = np.sqrt(diagonal(solution.data.moments.cov))
-    moments = moments.take(np.linalg.eigvalsh(moments.cov / outer(sd, sd))[:, 0] > SINGULAR)
-    start = np.tile(solution.theta, (len(moments.cov), 1))
-    search = minimise(solution.working.ram, start, moments)
-    return search.theta[search.converged]
-
-
-def _refit_incomplete(solution: Solution, rows: np.ndarray) -> np.ndarray:
-    if not np.all(np.fmax.reduce(rows) > np.fmin.reduce(rows)):
-        return np.empty((0, len(solution.theta)))
-    search = minimise(solution.working.ram, solution.theta[None], Incomplete(rows))
+    sample: Moments | Incomplete
+    if solution.data.incomplete:
+        sample = Incomplete(rows := next(resamples))
+        usable = np.array([np.all(np.fmax.reduce(rows) > np.fmin.reduce(rows))])
+    else:
+        sample = Moments(*map(np.array, zip(*map(Moments.of, resamples), strict=True)))
+        sd = np.sqrt(diagonal(solution.data.moments.cov))
+        usable = np.linalg.eigvalsh(sample.cov / outer(sd, sd))[:, 0] > SINGULAR
+    start = np.tile(solution.theta, (usable.sum(), 1))
+    if not usable.any():
+        return start
+    search = minimise(solution.working.ram, start, sample.take(usable))
     return search.theta[search.converged]

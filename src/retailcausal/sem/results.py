@@ -2,37 +2,29 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
-from retailcausal.checks import (
-    InputError,
-    as_frame,
-    listed,
-    numeric_values,
-    require_choice,
-    require_columns,
-)
+from retailcausal.checks import InputError, listed, numeric_values, require_choice
 from retailcausal.display import Displayed, pvalue
 from retailcausal.sem import resampling, scores, tables
+from retailcausal.sem.correlations import rescale
 from retailcausal.sem.indices import fit_measures
+from retailcausal.sem.inputs import named_columns
 from retailcausal.sem.modification import modification_indices
 from retailcausal.sem.ram import PATH
 from retailcausal.sem.solution import Solution, improper
 from retailcausal.sem.syntax import Model
+from retailcausal.sem.validity import Validity, validity
 
-if TYPE_CHECKING:
-    import networkx as nx
-
-_SECTIONS = {
-    "~": "Regressions",
-    ":=": "Defined parameters",
-    "=~": "Loadings",
-    "~~": "Variances and covariances",
-    "~1": "Intercepts",
-}
+# The sections of lavaan's summary, and its names for the columns.
+_SECTIONS = {"=~": "Latent variables", "~": "Regressions", "~~": "Covariances"}
+_SECTIONS |= {"~1": "Intercepts", "variance": "Variances", ":=": "Defined parameters"}
+_HEADINGS = {"est": "Estimate", "se": "Std.Err", "z": "z-value", "pvalue": "p-value"}
+_HEADINGS |= {"std_all": "Std.all"}
 _SCORES = {"regression": scores.regression_scores, "bartlett": scores.bartlett_scores}
 
 
@@ -75,10 +67,8 @@ class SemResult(Displayed):
         forms = [solution.values, solution.standardised(True), solution.standardised()]
         est, std_lv, std_all = tables.with_defined(self.model, ram, np.array(forms))
         tests = tables.wald_columns(est, self._errors(solution.values, solution.jacobian))
-        names = tables.row_names(self.model, ram)
-        return pd.DataFrame(
-            {**names, "est": est, **tests, "std_lv": std_lv, "std_all": std_all}
-        )
+        numbers = {"est": est, **tests, "std_lv": std_lv, "std_all": std_all}
+        return pd.DataFrame(tables.row_names(self.model, ram) | numbers)
 
     @cached_property
     def standardised(self) -> pd.DataFrame:
@@ -89,10 +79,13 @@ class SemResult(Displayed):
         return self.estimates[["lhs", "op", "rhs", "label"]].assign(est_std=est, **tests)
 
     def _errors(self, values: np.ndarray, jacobian: np.ndarray) -> np.ndarray:
-        whole = tables.with_defined_jacobian(
-            self.model, self.solution.ram, values, jacobian
-        )
-        return self.solution.standard_errors(whole)
+        """Standard errors by the delta method, given the terms' derivatives."""
+        if self.model.definitions:
+            # A tiny imaginary step gives a derivative with no rounding error.
+            nudged = values + 1e-100j * jacobian.T
+            whole = tables.with_defined(self.model, self.solution.ram, nudged)
+            jacobian = np.vstack([jacobian, whole[:, len(values) :].imag.T * 1e100])
+        return np.sqrt(np.abs(np.vecdot(jacobian @ self.solution.vcov, jacobian)))
 
     @cached_property
     def fit(self) -> dict[str, float]:
@@ -110,10 +103,8 @@ class SemResult(Displayed):
         """
         ram = self.solution.ram
         terms = ram.variances & np.isin(ram.row, ram.row[ram.kind == PATH])
-        order = np.argsort(ram.row[terms])
-        left = self.solution.standardised()[terms][order]
-        names = [ram.names[i] for i in ram.row[terms][order]]
-        return pd.Series(np.where(left < 0, np.nan, 1 - left), names, name="r2")
+        left = pd.Series(self.solution.standardised(), ram.row, name="r2")[terms]
+        return (1 - left).mask(left < 0).sort_index().rename(ram.names.__getitem__)
 
     @cached_property
     def problems(self) -> tuple[str, ...]:
@@ -151,11 +142,8 @@ class SemResult(Displayed):
     @cached_property
     def residuals(self) -> pd.DataFrame:
         """The data's correlations less the implied ones."""
-        seen, implied = (
-            cov / np.sqrt(np.outer(np.diag(cov), np.diag(cov)))
-            for cov in (self.sample_cov, self.implied_cov)
-        )
-        return seen - implied
+        seen, implied = self.solution.data.moments.cov, self.solution.point.sigma
+        return self._square(rescale(seen)[0] - rescale(implied)[0])
 
     def _square(self, matrix: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame(matrix, list(self.observed), list(self.observed), copy=True)
@@ -174,8 +162,7 @@ class SemResult(Displayed):
         require_choice("method", method, _SCORES)
         rows, index = self.solution.data.rows, self.solution.data.index
         if data is not None:
-            frame = as_frame(data)
-            require_columns(self.observed, frame.columns)
+            frame = named_columns(self.model, data)
             values = numeric_values(frame[list(self.observed)], min_columns=1)
             rows, index = values - self.solution.data.origin, frame.index
         if rows is None or not self.solution.data.knows_means:
@@ -201,23 +188,11 @@ class SemResult(Displayed):
     @cached_property
     def paths(self) -> pd.DataFrame:
         """The regressions, cause first, less any that are fixed at zero."""
-        table = self.estimates.assign(
-            std_lower=self.standardised["ci_lower"], std_upper=self.standardised["ci_upper"]
-        )
-        table = table[(table["op"] == "~") & ((table["est"] != 0) | (table["se"] != 0))]
-        columns = [
-            "cause",
-            "effect",
-            "est",
-            "se",
-            "pvalue",
-            "std_all",
-            "std_lower",
-            "std_upper",
-        ]
-        return table.rename(columns={"rhs": "cause", "lhs": "effect"})[columns].reset_index(
-            drop=True
-        )
+        table = self.estimates.rename(columns={"rhs": "cause", "lhs": "effect"})
+        kept = (table["op"] == "~") & ((table["est"] != 0) | (table["se"] != 0))
+        table = table[["cause", "effect", "est", "se", "pvalue", "std_all"]].copy()
+        table[["std_lower", "std_upper"]] = self.standardised[["ci_lower", "ci_upper"]]
+        return table[kept].reset_index(drop=True)
 
     @cached_property
     def blocks(self) -> dict[str, list[str]]:
@@ -254,16 +229,18 @@ class SemResult(Displayed):
     @cached_property
     def implied_correlations(self) -> pd.DataFrame:
         """The correlations that the estimates imply, among columns and factors alike."""
-        names, cov = list(self.solution.ram.names), self.solution.point.C
-        sd = np.sqrt(np.where(np.diag(cov) > 0, np.diag(cov), np.nan))
-        return pd.DataFrame(cov / np.outer(sd, sd), names, names)
+        names = list(self.solution.ram.names)
+        return pd.DataFrame(rescale(self.solution.point.C)[0], names, names)
 
     @cached_property
-    def graph(self) -> "nx.DiGraph":
-        """The :attr:`paths` among the nodes of :attr:`blocks`, as a directed graph."""
-        import networkx as nx
+    def validity(self) -> Validity:
+        """Composite reliability, AVE, the factors' correlations and HTMT."""
+        return validity(self.model, self.solution)
 
-        graph = nx.DiGraph()
+    @cached_property
+    def graph(self) -> nx.DiGraph:
+        """The :attr:`paths` among the :attr:`blocks`, as a graph that knows :attr:`turned`."""
+        graph = nx.DiGraph(turned=self.turned)
         graph.add_nodes_from(self.blocks)
         for path in self.paths.to_dict("records"):
             graph.add_edge(path.pop("cause"), path.pop("effect"), **path)
@@ -274,8 +251,7 @@ class SemResult(Displayed):
         """Standardised effects among the nodes, summed over all routes. Rows are effects."""
         point, nodes = self.solution.point, list(self.blocks)
         places = [point.ram.names.index(name) for name in nodes]
-        variance = np.diag(point.C)[places]
-        sd = np.sqrt(np.where(variance > 0, variance, np.nan))
+        sd = rescale(point.C)[1][places]
         effects = point.T[np.ix_(places, places)] - np.eye(len(places))
         return pd.DataFrame(effects * sd / sd[:, None], nodes, nodes)
 
@@ -291,8 +267,6 @@ class SemResult(Displayed):
 
         With a ``target``, only nodes from which a route leads to it are considered.
         """
-        import networkx as nx
-
         causes = set(self.paths["cause"])
         if target is not None:
             require_choice("target", target, self.blocks)
@@ -307,18 +281,27 @@ class SemResult(Displayed):
 
     def _summary(self) -> tuple[str, dict[str, pd.DataFrame | str]]:
         method = self.estimator + " with FIML" * self.solution.fiml
-        dropped = f" ({self.rows_dropped:,} left out for missing values)" * (
-            self.rows_dropped > 0
-        )
-        headline = f"Structural equation model by {method}: {self.nobs:,} rows{dropped}"
-        parts: dict[str, pd.DataFrame | str] = {}
+        headline = f"Structural equation model by {method}: {self.nobs:,} rows"
+        if self.rows_dropped:
+            headline += f" ({self.rows_dropped:,} left out for missing values)"
+        parts: dict[str, pd.DataFrame | str] = {"Fit": self._fit_sentence()}
         if self.problems:
             parts["Inadmissible"] = " ".join(self.problems)
-        parts["Fit"] = self._fit_sentence()
-        shown = ["lhs", "op", "rhs", "est", "se", "z", "pvalue", "std_all"]
-        for op, title in _SECTIONS.items():
-            if len(rows := self.estimates.loc[self.estimates["op"] == op, shown]):
-                parts[title] = rows
+        if self.turned:
+            parts["Reversed items"] = (
+                f"{listed(self.turned)}. A factor follows its first item, so if that one is "
+                "reversed, so are the signs of the factor's paths."
+            )
+        table = self.estimates
+        lhs, op, rhs, label = (table[name] for name in ("lhs", "op", "rhs", "label"))
+        section = op.mask((lhs == rhs) & (op == "~~"), "variance").to_numpy()
+        rhs = rhs.where((label == "") | (op == ":="), rhs + " (" + label + ")")
+        table = table.set_index([lhs + " " + op, rhs.rename(None)])[list(_HEADINGS)]
+        for kind, title in _SECTIONS.items():
+            if kind in section:
+                parts[title] = table[section == kind].rename(columns=_HEADINGS)
+        if len(self.r2):
+            parts["R-square"] = self.r2.to_frame("Estimate")
         return headline, parts
 
     def _fit_sentence(self) -> str:

@@ -3,11 +3,13 @@
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import cho_factor, cho_solve
 
+from retailcausal.sem.inputs import least_loss
 from retailcausal.sem.likelihood import Likelihood
-from retailcausal.sem.missing import Filled, natural_length
-from retailcausal.sem.sample import Incomplete, blocks
-from retailcausal.sem.solution import Solution
+from retailcausal.sem.missing import Filled
+from retailcausal.sem.sample import Incomplete
+from retailcausal.sem.solution import Solution, inverse
 
 
 class Corrections:
@@ -37,16 +39,16 @@ class Corrections:
         """The chi-square against the estimated complete-data moments, and its scaling."""
         moments = self.data.moments
         loss = Likelihood(solution.ram, solution.point.values, moments).loss
-        chisq = self.data.n * float(
-            2 * loss - np.linalg.slogdet(moments.cov)[1] - solution.ram.p
-        )
+        chisq = 2 * self.data.n * float(loss - least_loss(moments.cov))
         expected = self._fiml_traces[1 if solution is self.model else 2]
         return chisq, expected / solution.df if solution.df else np.nan
 
     @cached_property
     def _given_trace(self) -> float:
-        given = self.model.covariates
-        return self._complete_trace(given) if self.model.fixed_x and given.size else 0.0
+        given = self.model.covariates if self.model.fixed_x else ()
+        if not self.model.robust or not len(given):
+            return len(given) * (len(given) + 3) / 2
+        return self._complete_trace(self.model.covariates)
 
     def _complete_trace(self, columns: np.ndarray) -> float:
         """For complete columns, the trace follows from Mardia's kurtosis."""
@@ -68,48 +70,23 @@ class Corrections:
         mean, cov = self.data.moments
         sample = self.data.incomplete or Incomplete(self.data.rows)
         filled = Filled(sample, mean, np.linalg.inv(cov))
-        information = filled.kept_information()
-        models = (self.model.point, self.baseline.point)
+        complete = filled.complete_information()
+        kept = complete - filled.lost_information()
         try:
-            moves = [point.natural_directions(filled.precision) for point in models]
-            roots = [np.linalg.cholesky(move.T @ information @ move) for move in moves]
-            bases = [np.linalg.solve(r, m.T) for r, m in zip(roots, moves, strict=True)]
-            if self.model.robust:
-                return _from_scores(filled, information, bases) - self._given_trace
-            given = len(self.model.covariates) * self.model.fixed_x
-            return _if_normal(cov, information, bases) - given * (given + 3) / 2
+            errors = cho_solve(cho_factor(kept), np.eye(len(kept)), overwrite_b=True)
         except np.linalg.LinAlgError:  # too few rows for the unrestricted model
             return np.full(3, np.nan)
-
-
-def _from_scores(
-    filled: Filled, information: np.ndarray, bases: list[np.ndarray]
-) -> np.ndarray:
-    """The traces, with the sampling error taken from each row's influence."""
-    from scipy.linalg import cho_factor, cho_solve
-
-    factor = cho_factor(information.T, overwrite_a=True, check_finite=False)
-    totals, cov, n = np.zeros(3), filled.moments.cov, len(filled.deviations)
-    for rows in blocks(n, cov.size // 4):
-        scores = filled.natural_scores(rows)
-        influence = cho_solve(factor, scores.T, check_finite=False).T
-        left = [
-            natural_length(influence - scores @ basis.T @ basis, cov) for basis in bases
-        ]
-        totals += [np.sum(scores * influence), *left]
-    return totals / n
-
-
-def _if_normal(
-    cov: np.ndarray, information: np.ndarray, bases: list[np.ndarray]
-) -> np.ndarray:
-    """The traces, with the inverse information as the sampling error's covariance."""
-    from scipy.linalg import cholesky, lapack
-
-    root = cholesky(information.T, overwrite_a=True, check_finite=False)
-    errors = lapack.dtrtri(root, overwrite_c=True)[0].T
-    whole = sum(natural_length(errors[rows], cov) for rows in blocks(len(errors), cov.size))
-    return np.array([len(errors), *(whole - natural_length(basis, cov) for basis in bases)])
+        if self.model.robust:
+            influences = (scores @ errors for scores in filled.scores())
+            errors = sum(block.T @ block for block in influences) / self.data.n
+        traces = [np.vdot(errors, kept)]
+        for point in (self.model.point, self.baseline.point):
+            moves = point.natural_directions(filled.precision)
+            absorb = inverse(moves.T @ kept @ moves) @ moves.T @ kept
+            shared, lengths = absorb @ errors, moves.T @ complete
+            absorbed = np.vdot(lengths, 2 * shared - shared @ absorb.T @ moves.T)
+            traces.append(np.vdot(errors, complete) - absorbed)
+        return np.array(traces) - self._given_trace
 
 
 def own_trace(solution: Solution) -> float:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from retailcausal.checks import InputError, as_frame, as_list, require_columns
+from retailcausal.checks import InputError, as_list
 from retailcausal.sem.correlations import Correlations, correlations
 from retailcausal.sem.extraction import extract, unexplained
 
@@ -32,33 +32,11 @@ def reliability(
     >>> bool(table.loc["price", "omega"] >= table.loc["price", "alpha_std"] > 0.8)
     True
     """
-    samples: dict[Hashable, Correlations]
-    if scales is None:
-        samples = {"all": correlations(data, sample_cov, sample_nobs)}
-    elif isinstance(scales, Mapping) and scales:
-        samples = {
-            name: _scale(as_list(items), data, sample_cov, sample_nobs)
-            for name, items in scales.items()
-        }
-    else:
+    if scales is not None and not (isinstance(scales, Mapping) and scales):
         raise InputError("scales must map names to items, as in {'price': ['q2', 'q3']}.")
-    rows = [_coefficients(sample) for sample in samples.values()]
-    return pd.DataFrame(rows, index=pd.Index(list(samples), name="scale"))
-
-
-def _scale(
-    items: list[Hashable], data: Any, sample_cov: Any, rows: int | None
-) -> Correlations:
-    if data is not None:
-        data = as_frame(data)
-        require_columns(items, data.columns)
-        data = data[items]
-    elif sample_cov is not None:
-        whole = correlations(None, sample_cov, rows).items
-        require_columns(items, whole)
-        places = whole.get_indexer(items)
-        sample_cov = as_frame(sample_cov).iloc[places, places]
-    return correlations(data, sample_cov, rows)
+    wanted = {n: as_list(items) for n, items in scales.items()} if scales else {"all": None}
+    samples = (correlations(data, sample_cov, sample_nobs, x) for x in wanted.values())
+    return pd.DataFrame(map(_coefficients, samples), pd.Index(list(wanted), name="scale"))
 
 
 def _coefficients(sample: Correlations) -> dict[str, Any]:
@@ -67,7 +45,7 @@ def _coefficients(sample: Correlations) -> dict[str, Any]:
     return {
         "items": len(matrix),
         "rows": sample.nobs,
-        "alpha": _alpha(matrix * np.outer(sample.spread, sample.spread)),
+        "alpha": _alpha(sample.covariance),
         "alpha_std": _alpha(matrix),
         "lambda6": 1 - unexplained(matrix).sum() / matrix.sum(),
         "omega": _omega(matrix) if len(matrix) > 2 else np.nan,

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from retailcausal.sem.correlations import rescale
 from retailcausal.sem.missing import Filled
 from retailcausal.sem.ram import PATH, Implied
 from retailcausal.sem.sample import Incomplete
@@ -43,6 +44,5 @@ def bartlett_scores(implied: Implied, rows: np.ndarray) -> np.ndarray:
 def determinacy(implied: Implied) -> np.ndarray:
     """Each factor's correlation with its regression score."""
     p = implied.ram.p
-    across, variance = implied.C[p:, :p], np.diag(implied.C)[p:]
-    explained = np.vecdot(across @ np.linalg.inv(implied.sigma), across)
-    return np.sqrt(explained / np.where(variance > 0, variance, np.nan))
+    across = implied.C[p:, :p] / rescale(implied.C)[1][p:, None]
+    return np.sqrt(np.vecdot(across @ np.linalg.inv(implied.sigma), across))

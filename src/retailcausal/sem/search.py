@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from retailcausal.checks import InputError, listed
-from retailcausal.sem.likelihood import Likelihood, weighted_information
-from retailcausal.sem.ram import PATH, Implied, Ram, diagonal, each, outer
+from retailcausal.sem.likelihood import Likelihood
+from retailcausal.sem.ram import PATH, Ram, diagonal, each, outer
 from retailcausal.sem.sample import Incomplete, Moments
 from retailcausal.sem.starts import Working, starting_point
 
 ATTEMPTS = 10
 MOST_STEPS = 300
-NEAR = 0.02  # the promised fall in the loss below which Newton's method takes over
+NEWTON_BELOW = 0.02  # Newton's method takes over when the promised fall is this small
 TOLERANCE = 1e-6  # the last step; Newton's method leaves an error of its square
 FLAT = 1e-10  # a scaled curvature below this is none
 
@@ -21,7 +21,7 @@ class ConvergenceError(InputError):
     """The likelihood has no unique maximum that the search could find."""
 
 
-class Search(NamedTuple):
+class Descent(NamedTuple):
     """Where each search ended."""
 
     theta: np.ndarray
@@ -29,7 +29,7 @@ class Search(NamedTuple):
     converged: np.ndarray
 
 
-def minimise(ram: Ram, theta: np.ndarray, sample: Moments | Incomplete) -> Search:
+def minimise(ram: Ram, theta: np.ndarray, sample: Moments | Incomplete) -> Descent:
     """Search from each row of ``theta`` at once, halving any step that does not help."""
     theta, step = theta.copy(), np.zeros_like(theta)
     loss, promised = np.full((2, len(theta)), np.inf)
@@ -44,19 +44,18 @@ def minimise(ram: Ram, theta: np.ndarray, sample: Moments | Incomplete) -> Searc
             done = ~better & ~np.isfinite(loss[active])
             if better.any():
                 moved = active[better]
-                new, size, newton = _direction(point, better & (promised[active] < NEAR))
+                near = better & (promised[active] < NEWTON_BELOW)
+                new, size, newton = _direction(point, near)
                 theta[moved], loss[moved] = trial[better], point.loss[better]
-                step[moved], promised[moved] = (
-                    new[better],
-                    np.vecdot(new, point.score)[better],
-                )
+                step[moved] = new[better]
+                promised[moved] = np.vecdot(new, point.score)[better]
                 arrived = better & (size < TOLERANCE)
                 converged[active] = arrived & newton
                 done |= arrived
             active = active[~done]
             if not active.size:
                 break
-    return Search(theta + step * converged[:, None], loss, converged)
+    return Descent(theta + step * converged[:, None], loss, converged)
 
 
 def _direction(point: Likelihood, near: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -100,16 +99,14 @@ def maximise(
 
 def _require_regular(ram: Ram, theta: np.ndarray, moments: Moments) -> None:
     """Refuse a maximum where the implied moments stand still as some parameters move."""
-    if ram.size:
-        flat, weights = _flattest(
-            Likelihood(ram, ram.values(theta), moments).complete_information
+    information = Likelihood(ram, ram.values(theta), moments).complete_information
+    flat, weights = _flattest(information)
+    if flat:
+        raise ConvergenceError(
+            "The model is not identified at its best fit to these data, so it has no "
+            f"standard errors or test. Check {listed(ram.involved(weights))}, and any "
+            "fixed values that the data may contradict."
         )
-        if flat:
-            raise ConvergenceError(
-                "The model is not identified at its best fit to these data, so it has no "
-                f"standard errors or test. Check {listed(ram.involved(weights))}, and any "
-                "fixed values that the data may contradict."
-            )
 
 
 def _diagnosis(loss: float, ram: Ram, theta: np.ndarray, moments: Moments) -> str:
@@ -128,7 +125,7 @@ def _diagnosis(loss: float, ram: Ram, theta: np.ndarray, moments: Moments) -> st
     )
 
 
-def require_identified(ram: Ram) -> None:
+def require_identified(ram: Ram, moments: Moments) -> None:
     """Refuse a model in which different parameter values imply the same moments.
 
     That shows as a singular information matrix at arbitrary values.
@@ -139,11 +136,13 @@ def require_identified(ram: Ram) -> None:
     values = random.uniform(0.4, 0.9, len(size)) * np.where(ram.variances, 1, size)
     # Large fixed values are drawn in, so that their units do not pass for a singularity.
     tamed = np.arcsinh(ram.fixed * np.sinh(1))
-    implied = Implied(ram, np.where(ram.slot < 0, tamed, ram.values(ram.theta(values))))
-    if not ram.size or not np.isfinite(implied.C).all():
+    values = np.where(ram.slot < 0, tamed, ram.values(ram.theta(values)))
+    point = Likelihood(ram, values, moments)
+    if not np.isfinite(point.C).all():
         return
-    weight = np.diag(1 / (np.abs(np.diag(implied.sigma)) + 1))
-    flat, weights = _flattest(weighted_information(implied, weight))
+    # These values may imply no distribution, and any weights show a singularity.
+    point.W = np.diag(1 / (np.abs(np.diag(point.sigma)) + 1))
+    flat, weights = _flattest(point.complete_information)
     if flat:
         raise InputError(
             "The model is not identified: these parameters can change together and leave "
@@ -156,7 +155,7 @@ def _flattest(information: np.ndarray) -> tuple[bool, np.ndarray]:
     """Whether the information is singular, and each parameter's part in its flat side."""
     unit = 1 / np.sqrt(np.abs(np.diag(information)) + 1e-300)
     scaled = information * np.outer(unit, unit)
-    if np.linalg.eigvalsh(scaled)[0] > 1e-4:
+    if np.all(np.linalg.eigvalsh(scaled) > 1e-4):
         return False, np.ones(len(unit))
     roots, vectors = np.linalg.eigh(scaled)
     flat = int(np.sum(roots < 1e-13 * roots[-1] + 1e-14))

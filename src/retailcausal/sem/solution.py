@@ -73,34 +73,26 @@ class Solution:
     @cached_property
     def score_covariance(self) -> np.ndarray:
         """The covariance of the rows' scores. For normal data it equals the information."""
-        point, ram = self.point, self.ram
-        a, b, c = point.observed_directions
-        a, b = point.W @ a, point.W @ b
-        centre = ram.pool(np.sum(a * (point.sigma @ b), axis=0))
-        if filled := point.filled:
-            deviations, (V, pattern_of) = filled.deviations, filled.patterns
-            by_gaps = ram.pool((a[:, None] * b).reshape(ram.p**2, -1))
+        point, ram, n = self.point, self.ram, self.data.n
+        if point.filled:
+            moves = point.natural_directions(point.filled.precision)
+            scores = (block @ moves for block in point.filled.scores())
         else:
-            deviations = self.data.rows - point.mu
-        total = np.zeros((ram.size, ram.size))
-        for rows in blocks(self.data.n, ram.size):
-            scores = ram.pool(deviations[rows] @ a * (deviations[rows] @ b + c)) - centre
-            if filled:
-                scores += V[pattern_of[rows]] @ by_gaps
-            total += scores.T @ scores
-        return total / self.data.n
+            a, b, c = point.observed_directions
+            a, b, e = point.W @ a, point.W @ b, self.data.rows - point.mu
+            centre = np.sum(a * (point.sigma @ b), axis=0)
+            scores = (
+                ram.pool(e[rows] @ a * (e[rows] @ b + c) - centre)
+                for rows in blocks(n, ram.size)
+            )
+        return sum(block.T @ block for block in scores) / n
 
     @cached_property
     def vcov(self) -> np.ndarray:
         """The covariance matrix of the free parameters: a sandwich for MLR."""
         bread = self.inverse_information
-        return (
-            bread @ self.score_covariance @ bread if self.robust else bread
-        ) / self.data.n
-
-    def standard_errors(self, jacobian: np.ndarray) -> np.ndarray:
-        """By the delta method, for quantities with these derivatives by the parameters."""
-        return np.sqrt(np.abs(np.vecdot(jacobian @ self.vcov, jacobian)))
+        whole = bread @ self.score_covariance @ bread if self.robust else bread
+        return whole / self.data.n
 
     @cached_property
     def jacobian(self) -> np.ndarray:
@@ -110,9 +102,8 @@ class Solution:
         if ram.has_means and self.data.origin.any():
             undo = np.linalg.inv(point.T[:p, :p])
             moved = point.T[ram.column[ram.free], :p] @ undo @ self.data.origin
-            by_paths = (
-                undo @ point.observed_directions[0] * moved * (ram.kind[ram.free] == PATH)
-            )
+            moved *= ram.kind[ram.free] == PATH
+            by_paths = undo @ point.observed_directions[0] * moved
             terms = (ram.kind == INTERCEPT) & (ram.row < p) & (ram.slot >= 0)
             jacobian[terms] -= ram.pool(by_paths)[ram.row[terms]]
         return jacobian

@@ -1,14 +1,17 @@
 """Read a model written in lavaan's syntax."""
 
+import ast
 import math
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
 from retailcausal.checks import InputError, listed
-from retailcausal.sem.expressions import Expression, parse_expression
-from retailcausal.sem.tokens import OPERATORS, UNSUPPORTED, Token, statements
+from retailcausal.sem.expressions import parse_expression
+from retailcausal.sem.tokens import OPERATORS, UNSUPPORTED, USE_LAVAAN, Token, statements
 
 MOST_VARIABLES = 300
 MOST_TERMS = 20_000
@@ -31,6 +34,12 @@ class Term:
         return f"{self.lhs} {self.op} {self.rhs}".strip()
 
     @property
+    def modifiers(self) -> dict[str, Any]:
+        """What was written before the term's ``*``."""
+        given = {"label": self.label or None, "fixed": self.fixed, "start": self.start}
+        return {field: value for field, value in given.items() if value is not None}
+
+    @property
     def cell(self) -> tuple[str, ...]:
         """What the term means, so that ``f =~ x`` and ``x ~ f`` are seen to be one path."""
         if self.op == "=~":
@@ -44,7 +53,7 @@ class Definition(NamedTuple):
 
     name: str
     text: str
-    expression: Expression
+    expression: ast.expr
 
 
 @dataclass(frozen=True)
@@ -72,6 +81,12 @@ class Model:
         return tuple(name for name in named if name not in latent)
 
     @cached_property
+    def covariates(self) -> tuple[str, ...]:
+        """Observed variables that only predict: the model says nothing else about them."""
+        modelled = {t.lhs for t in self.terms} | {t.rhs for t in self.terms if t.op != "~"}
+        return tuple(name for name in self.observed if name not in modelled)
+
+    @cached_property
     def indicators(self) -> dict[str, list[str]]:
         """Each factor's indicators. A factor comes after those that measure it."""
         found: dict[str, list[str]] = {factor: [] for factor in self.latent}
@@ -86,8 +101,8 @@ def parse_model(text: str) -> Model:
     """Parse lavaan's ``=~``, ``~``, ``~~``, ``~ 1`` and ``:=``, or raise ``InputError``.
 
     A term may carry a fixed value (``0.5*x``), ``NA*`` to free it, a label
-    (``a*x``) or ``start(0.5)*``. Terms with one label are equal. ``#`` and ``!``
-    start comments. A name with spaces or signs in it goes between backticks.
+    (``a*x``) or ``start(0.5)*``, which frees nothing. Terms with one label are equal.
+    ``#`` and ``!`` start comments. A name with spaces or signs goes between backticks.
 
     >>> model = parse_model("price =~ q2 + q3 + q4; q1 ~ price")
     >>> model.latent, model.observed
@@ -150,13 +165,10 @@ def _pieces(tokens: list[Token], sign: str, operator: Token) -> list[list[Token]
     return pieces
 
 
-def _terms(left: list[Token], operator: Token, right: list[Token]) -> list[Term]:
+def _terms(left: list[Token], operator: Token, right: list[Token]) -> Iterator[Term]:
     outcomes = [_name(piece) for piece in _pieces(left, "+", operator)]
-    pieces = _pieces(right, "+", operator)
-    if len(outcomes) * len(pieces) > MOST_TERMS:
-        raise operator.error(f"A model may have at most {MOST_TERMS:,} terms.")
     terms = []
-    for piece in pieces:
+    for piece in _pieces(right, "+", operator):
         *modifiers, last = _pieces(piece, "*", operator)
         given = dict(_modifier(tokens) for tokens in modifiers)
         if len(given) < len(modifiers):
@@ -167,7 +179,7 @@ def _terms(left: list[Token], operator: Token, right: list[Token]) -> list[Term]
         else:
             op, rhs = operator.text, _name(last)
         terms.append(Term("", op, rhs, line=last[0].line, **given))
-    return [replace(term, lhs=lhs) for lhs in outcomes for term in terms]
+    return (replace(term, lhs=lhs) for lhs in outcomes for term in terms)
 
 
 def _shape(tokens: list[Token]) -> str:
@@ -176,36 +188,37 @@ def _shape(tokens: list[Token]) -> str:
 
 def _name(tokens: list[Token]) -> str:
     if _shape(tokens) != "name":
-        _refuse_function(tokens)
         written = " ".join(token.text for token in tokens[:8])
         raise tokens[0].error(
             f"A variable's name is needed, not {written!r}. Join terms with '+', and put "
-            "a name with spaces or signs between backticks."
+            "a name between backticks if it has spaces or signs, or starts with a digit."
         )
     return tokens[0].text
-
-
-def _refuse_function(tokens: list[Token]) -> None:
-    if _shape(tokens[:2]) == "name (":
-        name = tokens[0].text
-        use = " (values for several groups)" if name == "c" else ""
-        raise tokens[0].error(
-            f"{name}(){use} is not supported here. A term may carry a number, NA, a label "
-            "or start(number)."
-        )
 
 
 def _modifier(tokens: list[Token]) -> tuple[str, Any]:
     """What stands before a ``*``, as a field of :class:`Term` and its value."""
     first, shape = tokens[0], _shape(tokens)
-    if shape in ("name", "quoted"):
-        return ("fixed", math.nan) if first.text == "NA" else ("label", first.text)
-    if shape == "name ( quoted )" and first.text == "label":
-        return "label", tokens[2].text
-    if shape.startswith("name (") and first.text == "start":
+    if shape == "name" and first.text == "NA":
+        return "fixed", math.nan
+    if shape in ("name", "quoted", "name ( quoted )"):
+        label = tokens[len(tokens) // 2].text
+        if re.search(r"~|^\.p\d+\.$", label):
+            raise first.error(
+                f"A term cannot be tied to another by naming it, as {label!r} does. Give "
+                "both the same label, as in a*x2 + a*x3."
+            )
+        if len(tokens) == 1 or first.text == "label":
+            return "label", label
+    if not shape.startswith("name ("):
+        return "fixed", _number(tokens)
+    if first.text == "start":
         return "start", _number(tokens[1:])
-    _refuse_function(tokens)
-    return "fixed", _number(tokens)
+    advice = f"It gives values for several groups. {USE_LAVAAN}" * (first.text == "c")
+    raise first.error(
+        f"{first.text}() is not supported. "
+        + (advice or "A term may carry a number, NA, a label or start(number).")
+    )
 
 
 def _number(tokens: list[Token]) -> float:
@@ -224,14 +237,7 @@ def _add(terms: dict[tuple[str, ...], Term], term: Term, operator: Token) -> Non
     if len(terms) >= MOST_TERMS:
         raise operator.error(f"A model may have at most {MOST_TERMS:,} terms.")
     if earlier := terms.get(term.cell):
-        old, new = (
-            {
-                f: v
-                for f in ("label", "fixed", "start")
-                if (v := getattr(t, f)) not in ("", None)
-            }
-            for t in (earlier, term)
-        )
+        old, new = earlier.modifiers, term.modifiers
         if earlier.op != term.op or not old | new or old.keys() & new.keys():
             raise operator.error(f"{term} repeats line {earlier.line}. Remove one of them.")
         term = replace(earlier, **new)

@@ -22,23 +22,12 @@ def with_defined(model: Model, ram: Ram, values: np.ndarray) -> np.ndarray:
     """The terms' values, followed by those of the defined parameters."""
     if not model.definitions:
         return values
-    labelled = {label: values[..., i] for label, i in _labelled(ram).items()}
-    return np.concatenate([values, _defined(model, labelled, values.shape[:-1])], axis=-1)
-
-
-def with_defined_jacobian(
-    model: Model, ram: Ram, values: np.ndarray, jacobian: np.ndarray
-) -> np.ndarray:
-    """The terms' derivatives by the parameters, followed by the defined parameters'.
-
-    A tiny imaginary step gives a derivative with no rounding error.
-    """
-    if not model.definitions:
-        return jacobian
-    nudged = {
-        label: values[i] + 1e-100j * jacobian[i] for label, i in _labelled(ram).items()
-    }
-    return np.vstack([jacobian, _defined(model, nudged, (ram.size,)).imag.T * 1e100])
+    # A label stands for the first term that bears it.
+    labelled = {t.label: values[..., i] for i, t in list(enumerate(ram.terms))[::-1]}
+    for name, _, expression in model.definitions:
+        labelled[name] = np.broadcast_to(evaluate(expression, labelled), values.shape[:-1])
+    defined = np.stack([labelled[name] for name, _, _ in model.definitions], axis=-1)
+    return np.concatenate([values, defined], axis=-1)
 
 
 def wald_columns(estimate: np.ndarray, se: np.ndarray) -> dict[str, np.ndarray]:
@@ -52,16 +41,3 @@ def wald_columns(estimate: np.ndarray, se: np.ndarray) -> dict[str, np.ndarray]:
         "ci_lower": estimate - margin,
         "ci_upper": estimate + margin,
     }
-
-
-def _labelled(ram: Ram) -> dict[str, int]:
-    """The first term that bears each label."""
-    return {term.label: i for i, term in reversed(list(enumerate(ram.terms))) if term.label}
-
-
-def _defined(
-    model: Model, labelled: dict[str, np.ndarray], shape: tuple[int, ...]
-) -> np.ndarray:
-    for name, _, expression in model.definitions:
-        labelled[name] = np.broadcast_to(evaluate(expression, labelled), shape)
-    return np.stack([labelled[name] for name, _, _ in model.definitions], axis=-1)

@@ -6,17 +6,21 @@ from typing import NamedTuple
 from retailcausal.checks import InputError
 
 MOST_CHARACTERS = 200_000
+USE_LAVAAN = (
+    "Ordinal and multi-group models are left to R's lavaan: the book's chapter \"Your own "
+    'data" gives the recipe.'
+)
 OPERATORS = ("=~", "~~", "~", ":=")
 UNSUPPORTED = {
     "<~": "Composites (<~) are not supported. Regress on the items, or on their sum.",
-    "~*~": "Scaling factors (~*~) for ordered variables are not supported.",
-    "|": "Thresholds (|) for ordered variables are not supported.",
+    "~*~": f"Scaling factors (~*~) are not supported. {USE_LAVAAN}",
+    "|": f"Thresholds (|) are not supported. {USE_LAVAAN}",
     "==": "Equality constraints (==) are not supported. Give the parameters one label, "
     "as in a*x1 + a*x2. A factor is defined with '=~'.",
     "<": "Inequality constraints (<) are not supported. A regression is written with '~'.",
     ">": "Inequality constraints (>) are not supported. A regression is written with '~'.",
     ":": "Interactions, and group: or level: blocks (:), are not supported. Put a "
-    "product in a column of its own. A parameter is defined with ':='.",
+    f"product in a column of its own. A parameter is defined with ':='. {USE_LAVAAN}",
 }
 _TOKEN = re.compile(
     r"""(?P<skip>[^\S\n]+|[\#!][^\n]*|\ufeff)
@@ -52,6 +56,11 @@ def statements(text: str) -> list[list[Token]]:
         raise InputError(
             f"The model has {len(text):,} characters and the limit is {MOST_CHARACTERS:,}. "
             "Check that it is model text and not data."
+        )
+    if re.search(r"""\A\s*['"]|^[ \t]*[\w.]+ *(<-|=)\s*(['"]|paste)""", text, re.MULTILINE):
+        raise InputError(
+            "The model is wrapped in R code, as in name <- '...'. Keep only the text "
+            "between the quotes."
         )
     found: list[list[Token]] = []
     line, gap = 1, ";"
