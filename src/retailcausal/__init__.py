@@ -11,8 +11,8 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "InputError": "errors",
-    "pc": "discovery",
-    "lingam": "discovery",
+    "pc": "discovery.pc",
+    "lingam": "discovery.lingam",
     "var_pc": "discovery",
     "var_lingam": "discovery",
     "factor_analysis": "sem",

@@ -8,23 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from retailcausal.errors import InputError
-
-__all__ = [
-    "InputError",
-    "as_frame",
-    "as_list",
-    "as_names",
-    "complete_rows",
-    "listed",
-    "numeric_values",
-    "require_choice",
-    "require_columns",
-    "require_count",
-    "require_fraction",
-    "require_full_rank",
-    "suggestion",
-]
+from retailcausal.errors import InputError as InputError
 
 # A correlation matrix with an eigenvalue below this is singular up to the
 # rounding of single-precision data.
@@ -134,11 +118,8 @@ def numeric_values(
             f"The data have {columns:,} columns and the limit is {max_columns:,}. "
             "Select the variables to analyse."
         )
-    text = [
-        name
-        for name, dtype in frame.dtypes.items()
-        if dtype.kind not in "biuf" and not _holds_numbers(frame[name])
-    ]
+    others = np.flatnonzero([dtype.kind not in "biuf" for dtype in frame.dtypes.tolist()])
+    text = [frame.columns[i] for i in others if not holds_numbers(frame.iloc[:, i])]
     if text:
         raise InputError(
             f"Numbers are needed, but {listed(text)} holds text, dates or categories. "
@@ -154,22 +135,30 @@ def numeric_values(
     return values
 
 
-def _holds_numbers(column: pd.Series) -> bool:
+def holds_numbers(column: pd.Series) -> bool:
+    """Whether a column is of numbers or truth values, and not of text or categories."""
     kinds = ("integer", "floating", "mixed-integer-float", "decimal", "boolean")
     return pd.api.types.infer_dtype(column, skipna=True) in kinds
 
 
 def complete_rows(
-    values: np.ndarray, names: Sequence[Hashable], *, min_rows: int | None = None
+    values: np.ndarray,
+    names: Sequence[Hashable],
+    *,
+    min_rows: int | None = None,
+    varying: int | None = None,
 ) -> np.ndarray:
-    """A copy of the rows that lack no value, if they pass :func:`require_full_rank`."""
+    """A copy of the rows that lack no value, if they pass :func:`require_full_rank`.
+
+    With ``varying``, only that many columns from the left must pass.
+    """
     missing = np.isnan(values)
     rows = values[~missing.any(axis=1)]
     if not len(rows) and not missing.all():
         empty = [names[i] for i in np.flatnonzero(missing.all(axis=0)).tolist()]
         if empty:
             raise InputError(f"There are no values in {listed(empty)}. Leave it out.")
-    require_full_rank(rows, names, min_rows=min_rows)
+    require_full_rank(rows[:, :varying], names, min_rows=min_rows)
     return rows
 
 

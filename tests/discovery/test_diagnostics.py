@@ -2,18 +2,21 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.signal import lfilter
 from statsmodels.tsa.stattools import adfuller
 
 import retailcausal as rc
 from retailcausal.data import simulate_cola, simulate_linear, simulate_svar
 from retailcausal.discovery import (
     adf,
+    assumptions_held,
     check_assumptions,
     fit_var,
     jarque_bera,
     kolmogorov_smirnov,
 )
-from retailcausal.discovery.diagnostics import jarque_bera_pvalue
+from retailcausal.discovery.diagnostics import jarque_bera_pvalue, unit_root
+from retailcausal.discovery.lags import Series, lag_matrices, least_squares
 
 CHAIN = {("Pm", "Pr"): 0.8, ("Pr", "Q"): -1.0}
 
@@ -84,7 +87,8 @@ def test_each_broken_assumption_is_the_one_reported():
     series = simulate_svar(CHAIN, [{("Pm", "Pm"): 0.6}], 1000).data
     assert failures(rc.var_lingam(series)) == set()
     assert failures(rc.var_lingam(series, lags=0)) == {"no autocorrelation"}
-    assert failures(rc.var_pc(series)) == {"Gaussian data"}
+    assert failures(rc.var_pc(series)) == set()
+    assert failures(rc.var_pc(series, test="fisher")) == {"Gaussian data"}
     gaussian = simulate_linear(CHAIN, 1000, "gaussian").data
     assert failures(rc.lingam(gaussian)) == {"non-Gaussian shock"}
     hidden = simulate_linear({("h", "x"): 1, ("h", "y"): 1}, 3000).data[["x", "y"]]
@@ -97,3 +101,50 @@ def test_each_broken_assumption_is_the_one_reported():
 def test_another_librarys_option_is_not_taken_for_true():
     with pytest.raises(rc.InputError, match="constant='n'"):
         adf(simulate_cola().data, "n")
+
+
+def test_the_unit_root_test_of_one_series_is_dickey_and_fullers():
+    for persistence in (0.2, 0.9, 0.99):
+        x = simulate_svar([[0]], [[[persistence]]], 150).data.to_numpy()
+        design = Series(x, np.ones((150, 1)), np.arange(150)).design(3)
+        weights, u, _ = least_squares(design, 1)
+        ours = unit_root(design[:, :-1], lag_matrices(weights, 3), u)
+        assert ours == pytest.approx(adf(x, lags=2).iloc[0, :2].tolist())
+
+
+@pytest.mark.parametrize(
+    ("roots", "least", "most"),
+    [([1, 1, 1], 0, 0.02), ([1, 0.5, 0.2], 0, 0.1), ([0.8, 0.5, 0.2], 0.95, 1)],
+)
+def test_the_stability_check_sees_a_unit_root(roots, least, most):
+    stable, rng = [], np.random.default_rng(0)
+    for _ in range(100):
+        hidden = [lfilter([1], [1, -root], rng.normal(size=250)) for root in roots]
+        mixed = np.transpose(hidden) @ rng.normal(size=(3, 3))
+        stable.append(assumptions_held(rc.var_pc(mixed))["stable VAR"])
+    assert least <= np.mean(stable) <= most
+
+
+def test_a_display_says_unasked_what_fails():
+    walks = np.random.default_rng(0).exponential(size=(300, 3)).cumsum(axis=0)
+    walks -= np.arange(300)[:, None]
+    for method, words in [
+        (rc.pc, "rows are not independent"),
+        (rc.lingam, "rows are not independent"),
+        (fit_var, "unit root"),
+        (rc.var_pc, "unit root"),
+        (rc.var_lingam, "unit root"),
+        (lambda data: rc.var_pc(data).bootstrap(3), "unit root"),
+    ]:
+        fit = method(walks)
+        assert words in repr(fit) and words in fit._repr_html_() and words in fit.summary()
+
+
+def test_a_display_seldom_cries_wolf():
+    lagged = [{("Pm", "Pm"): 0.5}]
+    series = [simulate_svar(CHAIN, lagged, seed=seed).data for seed in range(60)]
+    assert np.mean([bool(rc.var_lingam(data)._cautions()) for data in series]) < 0.1
+    rng = np.random.default_rng(0)
+    spells = np.repeat(rng.lognormal(0, 0.6, (100, 10, 1)), 30, axis=1)
+    volatile = rng.normal(size=(100, 300, 3)) * spells
+    assert np.mean([bool(rc.pc(data)._cautions()) for data in volatile]) < 0.05

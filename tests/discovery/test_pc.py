@@ -9,7 +9,14 @@ import pytest
 
 import retailcausal as rc
 from retailcausal.data import random_dag, simulate_linear
-from retailcausal.discovery import Knowledge, d_separated, pc_oracle, skeleton
+from retailcausal.discovery import (
+    Knowledge,
+    d_separated,
+    fisher_z,
+    pc_oracle,
+    separation,
+    skeleton,
+)
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 CHAIN = {("X", "Y"): 0.8, ("Y", "Z"): 0.8}
@@ -44,7 +51,7 @@ def test_matches_pcalg():
     reference = json.loads((REFERENCE / "pcalg_pc.json").read_text())["pc_20"]
     data = pd.read_csv(REFERENCE / "pc_20.csv")
     found = pd.DataFrame(0, data.columns, data.columns)
-    for edge in rc.pc(data, reference["alpha"]).edges.itertuples():
+    for edge in rc.pc(data, reference["alpha"], test="fisher").edges.itertuples():
         code = 2 if edge.reason == "conflicting colliders" else 1
         found.loc[edge.cause, edge.effect] = code
         found.loc[edge.effect, edge.cause] = 0 if edge.decided else code
@@ -102,16 +109,6 @@ def test_the_size_of_a_batch_does_not_matter(monkeypatch):
     assert rc.pc(data).edges.equals(whole)
 
 
-def test_small_searches_run_the_tests_that_large_ones_would(monkeypatch):
-    graphs = [random_dag(3 + seed % 2, 0.6, seed=seed) for seed in range(40)]
-    tables = [simulate_linear(graph, 60, seed=i).data for i, graph in enumerate(graphs)]
-    small = [rc.pc(data).trace for data in tables]
-    monkeypatch.setattr(skeleton, "FEW", 0)
-    for data, trace in zip(tables, small, strict=True):
-        assert rc.pc(data).trace["change"].equals(trace["change"])
-        assert rc.pc(data).trace["stage"].equals(trace["stage"])
-
-
 @pytest.mark.parametrize("direct", [0.0, 0.8])
 def test_a_forbidden_edge_invents_no_collider(direct):
     data = simulate_linear({**CHAIN, ("X", "Z"): direct}, 1000, "gaussian").data
@@ -147,10 +144,69 @@ def test_the_trace_replays_the_search():
     assert [edges["decided"].sum() for edges in states] == [0, 0, 0, 0, 2, 2, 2, 3]
 
 
-def test_incomplete_rows_are_left_out_and_counted():
+def skeleton_of(graph):
+    return {*map(frozenset, graph.edges[["cause", "effect"]].to_numpy().tolist())}
+
+
+def test_scattered_missing_cells_cost_few_edges():
+    errors = np.zeros(3)
+    for seed in range(10):
+        truth = simulate_linear(random_dag(12, 0.18, seed=seed), 500, "gaussian", seed=seed)
+        holed = truth.data.mask(np.random.default_rng(seed).random((500, 12)) < 0.15)
+        fits = [rc.pc(data, 0.01) for data in (truth.data, holed, holed.dropna())]
+        errors += [len(skeleton_of(fit) ^ skeleton_of(truth)) for fit in fits]
+        assert fits[1].nobs == 500
+    whole, scattered, complete_rows = errors
+    assert scattered - whole < (complete_rows - whole) / 3
+
+
+def test_each_test_uses_the_rows_that_have_its_variables():
+    data = simulate_linear({**CHAIN, ("Z", "W"): 0.8}, 300, "gaussian").data
+    data = data.mask(np.random.default_rng(0).random(data.shape) < 0.2)
+    for test in ("robust", "fisher"):
+        fit = rc.pc(data, 0.01, test=test)
+        pvalues = [
+            fisher_z(data, *pair, held, robust=test == "robust").pvalue
+            for pair, held in fit.separating_sets.items()
+        ]
+        assert len(pvalues) == 3
+        assert fit.trace["pvalue"].dropna().tolist() == pytest.approx(pvalues)
+    assert fit.bootstrap(5).edges[["lower", "upper"]].notna().all(axis=None)
+    assert "300 rows" not in repr(rc.pc(data.mask(data.index.to_series() < 9, axis=0)))
+
+
+def test_columns_that_share_no_rows_are_refused():
     data = simulate_linear(CHAIN, 100).data
-    data.iloc[:7, 1] = np.nan
-    assert rc.pc(data).nobs == 93
+    data.iloc[:50, 0] = data.iloc[50:, 2] = np.nan
+    with pytest.raises(rc.InputError, match="'X' and 'Z'; there are 0"):
+        rc.pc(data)
+
+
+@pytest.mark.parametrize("rows", [150, 1200])
+def test_the_level_holds_when_shocks_share_a_volatility(rows):
+    rng, false = np.random.default_rng(0), np.zeros(2)
+    for _ in range(300):
+        shocks = rng.normal(size=(rows, 3)) * rng.lognormal(0, 0.6, (rows, 1))
+        chain = shocks @ [[1, 0.8, 0.64], [0, 1, 0.8], [0, 0, 1]]
+        false += [rc.pc(chain, test=t).search.adjacent[0, 2] for t in ("robust", "fisher")]
+    assert 0.015 < false[0] / 300 < 0.08 and false[1] / 300 > 0.2
+
+
+@pytest.mark.parametrize("shocks", ["gaussian", "skewed", "heavy-tailed"])
+def test_the_short_cut_for_long_tables_changes_no_edge(shocks, monkeypatch):
+    data = simulate_linear(random_dag(8, 0.4), 1500, shocks).data
+    data *= np.random.default_rng(0).lognormal(0, 0.5, (1500, 1))
+    quick = rc.pc(data).edges
+    monkeypatch.setattr(separation, "MANY_ROWS", 10**9)
+    assert rc.pc(data).edges.equals(quick)
+
+
+def test_arrows_that_rest_on_knowledge_are_shown_as_assumed():
+    truth = [("a", "b"), ("b", "c"), ("d", "f"), ("e", "f")]
+    fit = pc_oracle(truth, knowledge=Knowledge(required=[("a", "b")]))
+    assert fit.edges["reason"].tolist() == ["assumed", "assumed", "", ""]
+    assert arrows(fit) == set(truth)
+    assert "2 of 4 edges decided, and 2 assumed" in repr(fit)
 
 
 def test_no_edges_is_a_result():

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from statsmodels.regression.linear_model import OLS
 
 import retailcausal as rc
 from retailcausal.data import simulate_cola, simulate_linear, simulate_svar
@@ -30,7 +31,7 @@ def test_matches_r_vars():
     assert_allclose(var.covariance, from_r("sigma"))
     residuals = pd.read_csv(REFERENCE / "cola253_resid.csv")[R["order"]]
     assert_allclose(var.residuals, residuals, atol=1e-9)
-    statistic, _ = portmanteau(var.u, np.arange(252), 16, 1, adjusted=False)
+    statistic, _ = portmanteau(var.u, np.arange(252), 16, 1, robust=False)
     assert statistic == pytest.approx(R["portmanteau16"])
 
 
@@ -123,3 +124,69 @@ def test_responses_say_when_a_shock_is_not_identified():
 
 def test_a_lag_order_from_numpy_is_a_whole_number():
     assert repr(fit_var(COLA, lags=np.int64(2))).startswith("VAR with 2 lags")
+
+
+@pytest.mark.parametrize("lags", [0, 2])
+def test_granger_matches_statsmodels_across_gaps(lags):
+    holed = COLA.assign(deal=np.arange(253) % 5 == 0).astype(float)
+    holed.loc[[50, 51, 120]] = np.nan
+    past = [holed[R["order"]].shift(i + 1).add_suffix(str(i)) for i in range(lags or 1)]
+    x = pd.concat([holed["deal"], *past], axis=1).assign(one=1)
+    table = rc.var_pc(holed, lags=lags, exog="deal").granger()
+    assert list(table) == ["cause", "effect", "statistic", "pvalue"] and len(table) == 6
+    for row in table.itertuples():
+        theirs = OLS(holed[row.effect], x, missing="drop").fit(cov_type="HC3")
+        test = theirs.f_test([f"{row.cause}{i} = 0" for i in range(lags or 1)])
+        assert (row.statistic, row.pvalue) == pytest.approx((test.fvalue, test.pvalue))
+
+
+def test_granger_holds_its_level_in_volatile_spells_and_finds_a_leader():
+    rng, pvalues = np.random.default_rng(0), []
+    for _ in range(200):
+        e = rng.normal(size=(201, 3)) * np.repeat(rng.lognormal(0, 0.6, 21), 10)[:201, None]
+        e[1:, 2] += 0.6 * e[:-1, 0]
+        pvalues.append(fit_var(e, lags=1).granger()["pvalue"])
+    rejected = np.mean(np.array(pvalues) < 0.05, axis=0)
+    assert rejected[1] > 0.9 and np.delete(rejected, 1).mean() == pytest.approx(
+        0.05, abs=0.02
+    )
+
+
+def test_lagged_and_exogenous_effects_match_statsmodels():
+    data = simulate_cola().data.assign(deal=np.arange(253) % 5 == 0).astype(float)
+    fit = rc.var_lingam(data, lags=1, exog="deal")
+    x = pd.concat([data["deal"], data[["Pr", "Pm", "Q"]].shift().add_suffix("1")], axis=1)
+    for result, causes in ((fit, ["Pr"]), (fit.var, [])):
+        design = x.join(data[causes]).assign(one=1)
+        theirs = OLS(data["Q"], design, missing="drop").fit(cov_type="HC3", use_t=True)
+        ours = result.coefficients.query("effect == 'Q'")
+        assert ours["lag"].tolist() == [0, 1, 1, 1]
+        expected = np.c_[theirs.params, theirs.bse, theirs.pvalues][:4]
+        assert_allclose(ours[["coefficient", "se", "pvalue"]], expected, atol=1e-9)
+
+
+def test_exog_may_be_text_a_category_or_a_full_set_of_dummies():
+    season = pd.Series(np.resize(["spring", "summer", "winter", "winter", "summer"], 253))
+    data = COLA.assign(Q=COLA["Q"] + 300 * (season == "summer"))
+    dummies = pd.get_dummies(season)
+    expected = fit_var(data.join(dummies.iloc[:, 1:]), exog=["summer", "winter"])
+    for extra in (
+        season.to_frame("season"),
+        season.astype(object).to_frame("season"),
+        season.astype(pd.CategoricalDtype(["fall", *dummies])).to_frame("season"),
+        pd.Series(season.factorize()[0], dtype="category").to_frame("season"),
+        dummies,
+        dummies.assign(never=0, first_week=season.index == 0),
+    ):
+        var = fit_var(data.join(extra), exog=list(extra))
+        assert len(var.exog) == 2
+        assert_allclose(var.residuals, expected.residuals, atol=1e-8)
+        assert_allclose(var.reduced, expected.reduced)
+    named = fit_var(data.assign(season=season.mask(season.index == 100)), exog="season")
+    assert (named.exog, named.gaps) == (("season=summer", "season=winter"), 1)
+    assert_allclose(named.intercept, expected.intercept, rtol=0.05)
+
+
+def test_text_that_names_each_row_is_no_exog():
+    with pytest.raises(rc.InputError, match="'note' holds text with 253"):
+        fit_var(COLA.assign(note=[f"row {i}" for i in range(253)]), exog="note")

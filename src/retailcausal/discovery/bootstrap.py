@@ -10,19 +10,13 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from retailcausal.checks import (
-    InputError,
-    as_names,
-    require_count,
-    require_fraction,
-    require_full_rank,
-)
+from retailcausal import checks
+from retailcausal.checks import InputError, require_count
 from retailcausal.discovery import responses
-from retailcausal.discovery.estimation import estimate_lingam
-from retailcausal.discovery.lingam import LingamResult
-from retailcausal.discovery.pc import PcResult, search_data
-from retailcausal.discovery.resampling import resample_rows, resample_var
-from retailcausal.discovery.structural import OnResiduals, VarLingamResult
+from retailcausal.discovery.estimation import LingamSettings, estimate_lingam
+from retailcausal.discovery.pc_search import PcSettings, search_data
+from retailcausal.discovery.resampling import resample_var
+from retailcausal.discovery.separation import require_testable
 from retailcausal.display import Displayed
 
 # The most numbers that a bootstrap may keep in one array: 800 MB.
@@ -73,10 +67,8 @@ class Bootstrap(Displayed):
         leave the edge ``undecided``. Its coefficient comes from regressing the effect
         on this cause and its decided causes.
         """
-        share, undirected = (
-            self.refits.arrows.mean(axis=0),
-            self.refits.undirected.mean(axis=0),
-        )
+        share = self.refits.arrows.mean(axis=0)
+        undirected = self.refits.undirected.mean(axis=0)
         causes, effects = np.nonzero((share + undirected).T)
         table = pd.DataFrame(
             {
@@ -86,19 +78,19 @@ class Bootstrap(Displayed):
                 **self._interval(self.refits.coefficients[:, effects, causes]),
             }
         )
-        if isinstance(self.fit, PcResult):
+        if isinstance(self.fit.settings, PcSettings):
             table["undecided"] = undirected[effects, causes]
         return table.sort_values("share", ascending=False, kind="stable", ignore_index=True)
 
     def share(self, cause: Hashable, effect: Hashable) -> float:
         """The share of draws that keep the arrow from ``cause`` to ``effect``."""
-        j, i = map(self.variables.index, as_names([cause, effect], list(self.variables)))
+        j, i = map(self.variables.index, checks.as_names([cause, effect], self.variables))
         return float(self.refits.arrows[:, i, j].mean())
 
     @property
     def orders(self) -> pd.Series:
         """For LiNGAM, the share of draws that found each causal order, commonest first."""
-        self._require(LingamResult, "A causal order comes from lingam or var_lingam.")
+        self._require("order", "A causal order comes from lingam or var_lingam.")
         counts = Counter(
             ", ".join(str(self.variables[i]) for i in order) for order in self.refits.order
         )
@@ -108,7 +100,7 @@ class Bootstrap(Displayed):
     @property
     def lagged(self) -> pd.DataFrame:
         """For ``var_lingam``, each entry of :math:`B_1, \\dots, B_p` with its interval."""
-        self._require(VarLingamResult, "Lagged effects come from var_lingam.")
+        self._require("impulse_responses", "Lagged effects come from var_lingam.")
         m, names = self.refits.matrices, list(self.variables)
         drawn = m - self.refits.coefficients[:, None] @ m
         levels = [range(1, self.fit.lags + 1), names, names]
@@ -134,7 +126,7 @@ class Bootstrap(Displayed):
         return self._banded(self.fit.variance_decomposition(horizon), drawn)
 
     def _models(self, horizon: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        self._require(VarLingamResult, "Responses to shocks come from var_lingam.")
+        self._require("impulse_responses", "Responses to shocks come from var_lingam.")
         require_count("horizon", horizon, 0, MOST_NUMBERS // self.refits.coefficients.size)
         return self.refits.matrices, self.refits.coefficients, self.refits.sizes
 
@@ -149,9 +141,12 @@ class Bootstrap(Displayed):
         lower, upper = np.quantile(drawn, tails, axis=0, method="weibull")
         return {"lower": lower, "upper": upper}
 
-    def _require(self, kind: type, message: str) -> None:
-        if not isinstance(self.fit, kind):
+    def _require(self, member: str, message: str) -> None:
+        if not hasattr(self.fit, member):
             raise InputError(f"{message} Bootstrap such a fit.")
+
+    def _cautions(self) -> dict[str, str]:
+        return self.fit._cautions()
 
     def _summary(self) -> tuple[str, dict[str, pd.DataFrame | str]]:
         headline = (
@@ -189,19 +184,18 @@ def bootstrap(
     >>> spread.share("Pr", "Q") > 0.9
     True
     """
-    if not isinstance(fit, LingamResult | PcResult) or fit.values is None:
+    if not hasattr(fit, "settings") or getattr(fit, "values", None) is None:
         raise InputError("Bootstrap the result of pc, lingam, var_pc or var_lingam.")
-    var = fit.var if isinstance(fit, OnResiduals) else None
+    var, n = getattr(fit, "var", None), len(fit.values)
     kept = len(fit.variables) ** 2 * (1 + (var.lags if var else 0))
     require_count("draws", draws, most=min(1_000_000, MOST_NUMBERS // kept))
-    require_fraction("level", level)
+    checks.require_fraction("level", level)
     require_count("seed", seed, least=0)
 
     rng = np.random.default_rng(seed)
-    samples = (
-        resample_var(var, draws, rng) if var else resample_rows(fit.values, draws, rng)
-    )
-    refit = _refit_lingam if isinstance(fit, LingamResult) else _refit_pc
+    rows = ((fit.values[rng.integers(n, size=n)], np.zeros(0)) for _ in range(draws))
+    samples = resample_var(var, draws, rng) if var else rows
+    refit = _refit_lingam if isinstance(fit.settings, LingamSettings) else _refit_pc
     found = []
     for sample in tqdm(samples, "Bootstrap", draws, delay=2, leave=False):
         if sample is not None and (one := refit(fit, *sample)) is not None:
@@ -220,21 +214,21 @@ def _refit_lingam(fit: Any, x: np.ndarray, matrices: np.ndarray) -> Refit | None
     except np.linalg.LinAlgError:
         return None
     b, sizes = estimate.coefficients, np.zeros(0)
-    if isinstance(fit, OnResiduals):
+    if hasattr(fit, "var"):
         sizes = responses.shock_sizes(x, b, len(fit.var.weights))
     return Refit(b != 0, np.zeros(b.shape, dtype=bool), b, estimate.order, sizes, matrices)
 
 
 def _refit_pc(fit: Any, x: np.ndarray, matrices: np.ndarray) -> Refit | None:
     try:
-        require_full_rank(x, fit.variables)
+        require_testable(x, fit.variables)
     except InputError:
         return None
     search = search_data(x, fit.settings)
     arrows = search.pattern.arrows()
     undirected = search.adjacent & ~arrows & ~arrows.T
-    x = x - x.mean(axis=0)
-    products, b = x.T @ x, np.zeros(arrows.shape)
+    seen, x = 1.0 - np.isnan(x), np.nan_to_num(x - np.nanmean(x, axis=0))
+    products, b = x.T @ x / (seen.T @ seen), np.zeros(arrows.shape)
     for effect, cause in np.argwhere(arrows | undirected).tolist():
         causes = [cause, *search.pattern.parents[effect] - {cause}]
         rows = products[causes]

@@ -10,17 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from retailcausal.checks import (
-    InputError,
-    as_frame,
-    listed,
-    numeric_values,
-    require_choice,
-    require_count,
-    require_full_rank,
-)
+from retailcausal import checks
+from retailcausal.checks import InputError, listed
+from retailcausal.discovery.lags import Series, triangle
 from retailcausal.discovery.timeline import timeline
-from retailcausal.discovery.var import affordable_lags, triangle
 
 FEWEST_ROWS = 8
 NULL_SAMPLES = 20_000
@@ -47,57 +40,55 @@ def adf(
     """
     from statsmodels.tsa.adfvalues import mackinnonp
 
-    require_choice("constant", constant, (True, False))
-    if lags is not None:
-        require_count("lags", lags, least=0)
-    line = timeline(data, time, min_columns=1)
-    rows = []
+    checks.require_choice("constant", constant, (True, False))
+    checks.require_count("lags", 0 if lags is None else lags, least=0)
+    line, k, rows = timeline(data, time, min_columns=1), 1 + constant, []
     for name, column in zip(line.columns, line.values.T, strict=True):
-        x = _observed(column, name)
-        statistic, used, nobs = _dickey_fuller(
-            x - x.mean() if constant else x,
-            line.runs(~np.isnan(column)),
-            constant,
-            lags,
-            name,
-        )
-        rows.append(
-            (statistic, mackinnonp(statistic, "c" if constant else "n"), used, nobs)
-        )
+        x, history = _observed(column, name), line.runs(~np.isnan(column))
+        t = np.flatnonzero(history)
+        fixed = np.column_stack([x[t - 1] - constant * x.mean(), np.ones(len(t))])[:, :k]
+        changes, p = Series((x[t] - x[t - 1])[:, None], fixed, history[t] - 1), lags
+        if p is None:
+            schwert = int(np.ceil(12 * (len(x) / 100) ** 0.25))
+            p = (
+                changes.scores(changes.compare_lags(schwert), "sic").argmin()
+                if len(t)
+                else 0
+            )
+        n = np.count_nonzero(history > p)
+        if n < k + p + 3 or (fitted := triangle(changes.design(p)))[1].any():
+            raise InputError(
+                f"{listed([name])} has too few consecutive rows for {p} lags, or follows "
+                "exactly from its past. Use fewer lags, or leave it out."
+            )
+        r = fitted[0]
+        level = np.linalg.inv(r[:-1, :-1])[0]
+        se = abs(r[-1, -1]) / np.sqrt(n - k - p) * np.linalg.norm(level)
+        statistic = level @ r[:-1, -1] / se
+        rows.append((statistic, mackinnonp(statistic, "c" if constant else "n"), p, n))
     return pd.DataFrame(rows, list(line.columns), ["statistic", "pvalue", "lags", "nobs"])
 
 
-def _dickey_fuller(
-    x: np.ndarray, history: np.ndarray, constant: bool, lags: int | None, name: Hashable
-) -> tuple[float, int, int]:
-    change, k = np.diff(x, prepend=np.nan), 1 + bool(constant)
+def unit_root(past: np.ndarray, matrices: np.ndarray, u: np.ndarray) -> tuple[float, float]:
+    r"""Johansen's test that :math:`\Pi = \sum_i M_i - I` is singular, in Wald's form.
 
-    def regress(p: int) -> tuple[np.ndarray, int] | None:
-        """R for the columns: constant, level, p past changes, this change."""
-        t = np.flatnonzero(history > p)
-        if len(t) < k + p + 3:
-            return None
-        columns = [np.ones(len(t)), x[t - 1], *(change[t - i] for i in range(1, p + 1))]
-        r, dependent = triangle(np.column_stack([*columns[2 - k :], change[t]]))
-        return None if dependent.any() else (r, len(t))
+    The statistic is the Dickey-Fuller t ratio of the combination of the variables that
+    returns to its mean most slowly. ``past`` holds the VAR's regressors.
+    """
+    from scipy.special import ndtr
 
-    if lags is None:
-        schwert = int(np.ceil(12 * (len(x) / 100) ** 0.25))
-        tried = map(regress, range(affordable_lags(history - 1, schwert, 1, k), 0, -1))
-        lags = 0
-        if longest := next(filter(None, tried), None):
-            r, n = longest
-            left = np.cumsum(r[::-1, -1] ** 2)[::-1][k:]
-            lags = int(np.argmin(n * np.log(left) + np.log(n) * np.arange(len(left))))
-    if (fitted := regress(lags)) is None:
-        raise InputError(
-            f"{listed([name])} has too few consecutive rows for {lags} lags, or follows "
-            "exactly from its past. Use fewer lags, or leave it out."
-        )
-    r, n = fitted
-    level = np.linalg.inv(r[:-1, :-1])[k - 1]
-    se = abs(r[-1, -1]) / np.sqrt(n - k - lags) * np.linalg.norm(level)
-    return float(level @ r[:-1, -1] / se), lags, n
+    (lags, d, _), (n, k) = matrices.shape, past.shape
+    pi, summed = matrices.sum(axis=0) - np.eye(d), np.zeros((k, d))
+    summed[k - lags * d :] = np.tile(np.eye(d), (lags, 1))
+    spread = summed.T @ np.linalg.solve(past.T @ past, summed)
+    wald = np.linalg.solve(u.T @ u / (n - k), pi @ np.linalg.solve(spread, pi.T))
+    t = -np.sqrt(np.abs(np.linalg.eigvals(wald)).min())
+    # MacKinnon's curve for one series with a constant. statsmodels has it too, but takes
+    # longer to import than a report on a few series takes to make.
+    curve = (
+        [0.038269, 1.4412, 2.1659] if t < -1.61 else [-0.010368, -0.12745, 0.93202, 1.7339]
+    )
+    return float(t), float(ndtr(np.polyval(curve, max(t, -18.0))))
 
 
 def kolmogorov_smirnov(data: Any, standardise: bool = True) -> pd.DataFrame:
@@ -114,7 +105,7 @@ def kolmogorov_smirnov(data: Any, standardise: bool = True) -> pd.DataFrame:
     from scipy.stats import kstest
     from statsmodels.stats.diagnostic import lilliefors
 
-    require_choice("standardise", standardise, (True, False))
+    checks.require_choice("standardise", standardise, (True, False))
     test = lilliefors if standardise else lambda x: kstest(x, "norm")[:2]
     return _by_column(data, test, ["statistic", "pvalue"])
 
@@ -144,9 +135,8 @@ def jarque_bera_pvalue(statistic: float, rows: int | None) -> float:
     """How often Gaussian samples of this length, or endless ones, reach the statistic."""
     if rows is None or rows > LARGE_SAMPLE:
         return float(np.exp(-statistic / 2))
-    return (1 + np.count_nonzero(_gaussian_statistics(rows) >= statistic)) / (
-        1 + NULL_SAMPLES
-    )
+    larger = np.count_nonzero(_gaussian_statistics(rows) >= statistic)
+    return (1 + larger) / (1 + NULL_SAMPLES)
 
 
 @lru_cache(maxsize=512)
@@ -168,30 +158,35 @@ def shape(x: np.ndarray) -> tuple[Any, Any, Any]:
 
 
 def portmanteau(
-    u: np.ndarray, history: np.ndarray, horizon: int, lags: int, adjusted: bool = True
+    u: np.ndarray, history: np.ndarray, horizon: int, lags: int, robust: bool = True
 ) -> tuple[float, float]:
     r"""The statistic and p-value for autocorrelation in the residuals of a VAR.
 
     It sums :math:`n \operatorname{tr}(C_h' C_0^{-1} C_h C_0^{-1})` over the
     autocovariances up to ``horizon``, and is chi-square on :math:`d^2(H - p)` degrees
-    of freedom. ``adjusted`` weights each term for the pairs of rows that it lacks.
+    of freedom. ``robust`` scales each term by its own variance, which allows for
+    gaps and for spells of high volatility.
     """
     from scipy.special import chdtrc
 
     n, d = u.shape
-    white = np.linalg.qr(u - u.mean(axis=0))[0]
-    statistic = 0.0
+    # Zeros at each gap keep every lag from reaching across it.
+    places = np.arange(n) + horizon * np.cumsum(history == 0)
+    white = np.zeros((places[-1] + 1, d))
+    white[places] = np.linalg.qr(u - u.mean(axis=0))[0]
+    size, statistic = np.vecdot(white, white), 0.0
     for h in range(1, horizon + 1):
-        t = np.flatnonzero(history >= h)
-        statistic += n * np.sum((white[t].T @ white[t - h]) ** 2) * (n / len(t)) ** adjusted
+        products = white[h:].T @ white[:-h]
+        weight = d * d / (size[h:] @ size[:-h] + 1e-300) if robust else n
+        statistic += weight * np.vdot(products, products)
     return statistic, float(chdtrc(d * d * (horizon - lags), statistic))
 
 
 def _by_column(
     data: Any, test: Callable[[np.ndarray], tuple[float, ...]], columns: list[str]
 ) -> pd.DataFrame:
-    frame = as_frame(data)
-    named = zip(frame.columns, numeric_values(frame, min_columns=1).T, strict=True)
+    frame = checks.as_frame(data)
+    named = zip(frame.columns, checks.numeric_values(frame, min_columns=1).T, strict=True)
     rows = [test(_observed(column, name)) for name, column in named]
     return pd.DataFrame(rows, frame.columns, columns)
 
@@ -202,5 +197,5 @@ def _observed(column: np.ndarray, name: Hashable) -> np.ndarray:
         raise InputError(
             f"{listed([name])} has {len(x)} values, and a test needs {FEWEST_ROWS}. Add rows."
         )
-    require_full_rank(x[:, None], [name])
+    checks.require_full_rank(x[:, None], [name])
     return x

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from retailcausal.discovery.knowledge import Rules, reachable
-from retailcausal.discovery.skeleton import Triple
+from retailcausal.discovery.skeleton import Triple, Votes
 from retailcausal.graphs import CONFLICTING_COLLIDERS, EQUIVALENT_GRAPHS, WEAK_EVIDENCE
 
 Arrow = tuple[int, int]
@@ -95,9 +95,7 @@ class Pattern:
                 )
 
 
-def orient(
-    adjacent: np.ndarray, votes: dict[Triple, tuple[int, int]], rules: Rules | None
-) -> Pattern:
+def orient(adjacent: np.ndarray, votes: Votes, rules: Rules | None) -> Pattern:
     """Direct what prior knowledge, the colliders and Meek's rules can direct."""
     pattern = Pattern(adjacent, rules)
     meek = list(MEEK[:3])

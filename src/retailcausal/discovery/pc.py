@@ -3,74 +3,56 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from retailcausal.checks import as_frame, as_names, require_count, require_fraction
-from retailcausal.discovery.knowledge import Knowledge, Rules, as_rules
-from retailcausal.discovery.orientation import Pattern, orient
+from retailcausal import graphs
+from retailcausal.checks import as_frame, as_names, numeric_values, require_count
+from retailcausal.discovery.knowledge import Knowledge, as_rules
+from retailcausal.discovery.orientation import orient
+from retailcausal.discovery.pc_search import PcSearch, PcSettings, search, search_data
 from retailcausal.discovery.result import GraphResult
-from retailcausal.discovery.separation import (
-    checked_rows,
-    partial_correlations,
-    two_sided,
-    z_statistics,
-)
-from retailcausal.discovery.skeleton import Judge, Removals, count_votes, find_skeleton
-from retailcausal.graphs import CONFLICTING_COLLIDERS, EDGE_COLUMNS, as_dag
+from retailcausal.discovery.separation import require_testable, two_sided
+from retailcausal.discovery.skeleton import Judge
 
 MOST_VARIABLES = 1000
 # Built once, since on three variables it would take a tenth of the time.
-COLUMNS = pd.Index(EDGE_COLUMNS)
-
-
-@dataclass(frozen=True)
-class PcSettings:
-    """The options of :func:`pc`. ``spent`` counts regressors already taken out of the data."""
-
-    alpha: float = 0.05
-    max_depth: int | None = None
-    rules: Rules | None = None
-    spent: int = 0
-
-    def __post_init__(self) -> None:
-        require_fraction("alpha", self.alpha)
-        if self.max_depth is not None:
-            require_count("max_depth", self.max_depth, least=0)
-
-
-class Search(NamedTuple):
-    """One run of PC, by column number."""
-
-    start: np.ndarray
-    removals: list[Removals]
-    adjacent: np.ndarray
-    pattern: Pattern
+COLUMNS = pd.Index(graphs.EDGE_COLUMNS)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class PcResult(GraphResult):
     """What PC found, and each step on the way. An oracle's result has no ``values``."""
 
-    search: Search
+    search: PcSearch
     settings: PcSettings
     values: np.ndarray | None
 
     @property
     def nobs(self) -> int:
-        """The number of rows used."""
+        """The number of rows that some test used."""
         return 0 if self.values is None else len(self.values)
 
     @cached_property
     def edges(self) -> pd.DataFrame:
-        """One row for each adjacency. An undecided row has its names sorted."""
-        pattern = self.search.pattern
+        """One row for each adjacency. An undecided row has its names sorted.
+
+        The ``reason`` of an arrow is "assumed" if prior knowledge fixed it, or if the
+        same tests would not have directed it without that knowledge.
+        """
+        pattern, rules = self.search.pattern, self.settings.rules
         pairs = [(a, b) for a, near in enumerate(pattern.neighbours) for b in near if a < b]
         directed = [(b, a) if b in pattern.parents[a] else (a, b) for a, b in pairs]
-        return self._edge_table({pair: pattern.reason(*pair) for pair in directed})
+        reasons = {pair: pattern.reason(*pair) for pair in directed}
+        if rules is not None:
+            unaided = orient(self.search.adjacent, self.search.votes, None).arrows()
+            for b, a in np.argwhere(
+                pattern.arrows() & (rules.forbidden.T | ~unaided)
+            ).tolist():
+                reasons[a, b] = graphs.ASSUMED
+        return self._edge_table(reasons)
 
     @cached_property
     def separating_sets(self) -> dict[frozenset[Hashable], tuple[Hashable, ...]]:
@@ -109,13 +91,9 @@ class PcResult(GraphResult):
         for (a, b, *_), _ in removals[:step]:
             del state[a, b]
         for done in steps[: max(0, step - len(removals))]:
-            for pairs, reason in (
-                (done.arrows, ""),
-                (done.conflicts, CONFLICTING_COLLIDERS),
-            ):
-                for a, b in pairs:
-                    state.pop((b, a), None)
-                    state[a, b] = reason
+            for a, b in done.arrows + done.conflicts:
+                state.pop((b, a), None)
+                state[a, b] = graphs.CONFLICTING_COLLIDERS if done.conflicts else ""
         return self._edge_table(state)
 
     @cached_property
@@ -133,17 +111,19 @@ class PcResult(GraphResult):
         rows = []
         for (a, b), reason in reasons.items():
             pair = [self.variables[a], self.variables[b]]
-            rows.append((*(sorted(pair, key=str) if reason else pair), not reason, reason))
+            decided = reason in ("", graphs.ASSUMED)
+            rows.append((*(pair if decided else sorted(pair, key=str)), decided, reason))
         rows.sort(key=lambda row: (str(row[0]), str(row[1])))
         table = pd.DataFrame(rows, columns=COLUMNS.view())
         return table if rows else table.astype({"decided": bool})
 
     def _summary(self) -> tuple[str, dict[str, pd.DataFrame | str]]:
         source = f"at level {self.settings.alpha:g} on {self.nobs:,} rows"
-        headline = (
-            f"PC {'with an oracle' if self.values is None else source}: "
-            f"{self.edges['decided'].sum()} of {len(self.edges)} edges decided"
-        )
+        reasons = self.edges["reason"].tolist()
+        headline = f"PC {'with an oracle' if self.values is None else source}: "
+        headline += f"{reasons.count('')} of {len(reasons)} edges decided"
+        if graphs.ASSUMED in reasons:
+            headline += f", and {reasons.count(graphs.ASSUMED)} assumed"
         return headline, {"Edges": self.edges if len(self.edges) else "none"}
 
 
@@ -151,15 +131,19 @@ def pc(
     data: Any,
     alpha: float = 0.05,
     *,
+    test: str = "robust",
     knowledge: Knowledge | None = None,
     max_depth: int | None = None,
 ) -> PcResult:
     """Learn a graph, up to its equivalence class, from conditional independence.
 
-    Fisher's z at level ``alpha`` is the test, with at most ``max_depth`` variables
-    held fixed. Rows with a missing value are left out. The result does not depend on
-    the order of the columns: the skeleton is the stable one, colliders are chosen by
-    majority, and arrows that contradict one another stay undecided. This is pcalg's
+    The test is :func:`.fisher_z` at level ``alpha``, with at most ``max_depth`` variables
+    held fixed. It is the robust form, which keeps its level when shocks share a
+    volatility, unless ``test="fisher"``. Each test uses the rows that have its variables.
+
+    The result does not depend on the order of the columns: the skeleton is the stable
+    one, colliders are chosen by majority, and arrows that contradict one another stay
+    undecided. With ``test="fisher"`` this is pcalg's
     ``pc(maj.rule=TRUE, solve.confl=TRUE)``, except that no cycle is ever returned.
 
     The work doubles with each neighbour that a variable keeps. More than 1,000
@@ -174,8 +158,10 @@ def pc(
     """
     frame = as_frame(data)
     variables = tuple(frame.columns.tolist())
-    settings = PcSettings(alpha, max_depth, as_rules(knowledge, variables))
-    values = checked_rows(frame, MOST_VARIABLES)
+    settings = PcSettings(alpha, max_depth, as_rules(knowledge, variables), test)
+    # Sums down a column are several times faster when each column is contiguous.
+    values = np.asfortranarray(numeric_values(frame, max_columns=MOST_VARIABLES))
+    values = require_testable(values, variables)
     return PcResult(variables, search_data(values, settings), settings, values)
 
 
@@ -193,8 +179,8 @@ def pc_oracle(
     """
     import networkx as nx
 
-    dag = as_dag(graph)
-    unseen = as_names(hidden, list(dag))
+    dag = graphs.as_dag(graph)
+    unseen = as_names(hidden, dag)
     variables = tuple(name for name in dag if name not in unseen)
 
     def connected(tests: np.ndarray) -> np.ndarray:
@@ -204,31 +190,5 @@ def pc_oracle(
         )
 
     settings = PcSettings(rules=as_rules(knowledge, variables))
-    search = _search(Judge(connected, 0), len(variables), settings)
-    return PcResult(variables, search, settings, None)
-
-
-def search_data(values: np.ndarray, settings: PcSettings) -> Search:
-    """PC with Fisher's z, on complete rows of full rank."""
-    centred = values - values.mean(axis=0)
-    products = centred.T @ centred
-    spread = np.sqrt(products.diagonal())
-    correlation = products / np.outer(spread, spread)
-
-    def statistics(tests: np.ndarray) -> np.ndarray:
-        r = np.abs(partial_correlations(correlation, tests))
-        return z_statistics(r, len(values) - settings.spent, len(tests) - 2)
-
-    critical = -NormalDist().inv_cdf(settings.alpha / 2)
-    return _search(Judge(statistics, critical), values.shape[1], settings)
-
-
-def _search(test: Judge, d: int, settings: PcSettings) -> Search:
-    start, protected = ~np.eye(d, dtype=bool), np.zeros((d, d), dtype=bool)
-    if (rules := settings.rules) is not None:
-        start &= ~(rules.forbidden & rules.forbidden.T)
-        protected = rules.required | rules.required.T
-    depth = d if settings.max_depth is None else min(d, settings.max_depth)
-    adjacent, removals = find_skeleton(test, start, protected, depth)
-    pattern = orient(adjacent, count_votes(test, adjacent, depth), rules)
-    return Search(start, removals, adjacent, pattern)
+    found = search(Judge(connected, 0), len(variables), settings)
+    return PcResult(variables, found, settings, None)

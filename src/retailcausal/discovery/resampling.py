@@ -1,10 +1,11 @@
-"""New data sets for the bootstrap: resampled rows, or series rebuilt from a VAR."""
+"""New data sets for the bootstrap: series rebuilt from a VAR."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from retailcausal.discovery.var import Var, lag_matrices, least_squares, spectral_radius
+from retailcausal.discovery.lags import lag_matrices, least_squares, spectral_radius
+from retailcausal.discovery.var import Var
 
 BIAS_DRAWS = 200
 # Series are rebuilt many at a time, in stacks of about this many numbers.
@@ -12,15 +13,6 @@ STACK = 1_000_000
 
 # Data for the graph search, and the lag matrices. None stands for a degenerate draw.
 Draw = tuple[np.ndarray, np.ndarray] | None
-
-
-def resample_rows(
-    values: np.ndarray, draws: int, rng: np.random.Generator
-) -> Iterator[Draw]:
-    """Rows drawn with replacement."""
-    n, d = values.shape
-    for _ in range(draws):
-        yield values.take(rng.integers(n, size=n), axis=0), np.zeros((0, d, d))
 
 
 def resample_var(var: Var, draws: int, rng: np.random.Generator) -> Iterator[Draw]:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from retailcausal import graphs
+from retailcausal.discovery.assumptions import all_checks, cautions
+from retailcausal.discovery.bootstrap import Bootstrap, bootstrap
 from retailcausal.display import Displayed
 
 if TYPE_CHECKING:
     import networkx as nx
-
-    from retailcausal.discovery.bootstrap import Bootstrap
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -32,9 +32,9 @@ class GraphResult(Displayed):
 
     def bootstrap(
         self, draws: int = 1000, *, level: float = 0.9, seed: int = 0
-    ) -> "Bootstrap":
+    ) -> Bootstrap:
         """Repeat the fit on resampled data, for each arrow's share and interval."""
-        # Imported here because the bootstrap builds on the methods, and they on this.
-        from retailcausal.discovery.bootstrap import bootstrap
-
         return bootstrap(self, draws, level=level, seed=seed)
+
+    def _cautions(self) -> dict[str, str]:
+        return {} if getattr(self, "values", None) is None else cautions(all_checks(self))

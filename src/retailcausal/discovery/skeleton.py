@@ -18,10 +18,9 @@ BATCH = 8192
 MOST_TESTS = 100_000_000
 # A search with fewer tests than this is over before a progress bar could show.
 LONG_SEARCH = 500_000
-# Up to this many variables, plain Python lists the tests sooner than NumPy can.
-FEW = 4
 
 Triple = tuple[int, int, int]
+Votes = dict[Triple, tuple[int, int]]
 
 
 class Judge(NamedTuple):
@@ -81,9 +80,7 @@ def _best_for_each_pair(
     return passed[np.unique(pair.min(axis=0) * d + pair.max(axis=0), return_index=True)[1]]
 
 
-def count_votes(
-    test: Judge, adjacent: np.ndarray, depth: int
-) -> dict[Triple, tuple[int, int]]:
+def count_votes(test: Judge, adjacent: np.ndarray, depth: int) -> Votes:
     """For each triple a - b - c with a and c apart: (sets that hold b, all sets).
 
     The sets are those that separate a from c, among the subsets of a's neighbours
@@ -126,13 +123,6 @@ def _batches(
     Pairs with equally many neighbours share one list of subsets, which is what
     lets NumPy build the tests. A pair drops out once it is not ``still_open``.
     """
-    if len(adjacent) <= FEW:
-        near = [{c for c, edge in enumerate(row) if edge} for row in adjacent.tolist()]
-        ends = [(a, b, sorted(near[a] - {b})) for a, b in pairs.T.tolist()]
-        for k in sizes:
-            if few := [(a, b, *s) for a, b, rest in ends for s in combinations(rest, k)]:
-                yield np.array(few).T
-        return
     neighbours = np.argsort(~adjacent, axis=1, kind="stable")
     joined = adjacent[pairs[0], pairs[1]]
     counts = adjacent.cumsum(axis=1)

@@ -1,7 +1,7 @@
 """Structural VARs: a graph on a VAR's residuals (Lai and Bessler, equations 10 to 13)."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,14 @@ from retailcausal.discovery import responses
 from retailcausal.discovery.estimation import LingamSettings
 from retailcausal.discovery.knowledge import Knowledge, as_rules
 from retailcausal.discovery.lingam import LingamResult, lingam_fields
-from retailcausal.discovery.pc import PcResult, PcSettings, search_data
+from retailcausal.discovery.pc import PcResult
+from retailcausal.discovery.pc_search import PcSettings, search_data
 from retailcausal.discovery.result import GraphResult
 from retailcausal.discovery.var import MAX_LAGS, Var, fit_var
 
-LINGAM_OPTIONS = ("prune", "alpha", "prune_factor", "standardise", "decide", "seed")
+LINGAM_OPTIONS = [
+    f.name for f in fields(LingamSettings) if f.name not in ("method", "spent")
+]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -34,6 +37,10 @@ class OnResiduals(GraphResult):
     def residuals(self) -> pd.DataFrame:
         """The reduced-form residuals :math:`u` (equation 12), by time."""
         return self.var.residuals
+
+    def granger(self) -> pd.DataFrame:
+        """Whose past predicts whom: :meth:`.Var.granger`."""
+        return self.var.granger()
 
     def _summary(self) -> tuple[str, dict[str, pd.DataFrame | str]]:
         headline, parts = super()._summary()
@@ -57,6 +64,14 @@ class VarLingamResult(OnResiduals, LingamResult):
         """:math:`B_i = (I - B_0) M_i` for lags 1 to p, so ``lagged[0]`` is :math:`B_1`."""
         m = self.var.matrices
         return tuple(map(self.var.square, m - self.estimate.coefficients @ m))
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """Each lagged and exogenous effect (``lag`` 0), with a robust ``se`` and ``pvalue``.
+
+        They are direct effects, and take the same-period graph as given.
+        """
+        return self.var.given(self.estimate.coefficients)
 
     @property
     def shocks(self) -> pd.DataFrame:
@@ -91,6 +106,7 @@ def var_pc(
     max_lags: int = MAX_LAGS,
     *,
     alpha: float = 0.05,
+    test: str = "robust",
     criterion: str = "sic",
     exog: Any = None,
     knowledge: Knowledge | None = None,
@@ -98,7 +114,7 @@ def var_pc(
 ) -> VarPcResult:
     """Fit a VAR, then run PC on its residuals to find the same-period graph.
 
-    The options are those of :func:`fit_var` and :func:`pc`. Fisher's z counts the
+    The options are those of :func:`fit_var` and :func:`pc`. The test counts the
     VAR's regressors among the variables held fixed.
 
     >>> from retailcausal.data import simulate_cola
@@ -108,7 +124,7 @@ def var_pc(
     """
     var = fit_var(data, time, lags, max_lags, criterion=criterion, exog=exog)
     rules = as_rules(knowledge, var.variables)
-    settings = PcSettings(alpha, max_depth, rules, spent=len(var.weights) - 1)
+    settings = PcSettings(alpha, max_depth, rules, test, spent=len(var.weights) - 1)
     return VarPcResult(var.variables, search_data(var.u, settings), settings, var.u, var)
 
 
@@ -139,5 +155,6 @@ def var_lingam(
         require_choice("option", name, LINGAM_OPTIONS)
     var = fit_var(data, time, lags, max_lags, criterion=criterion, exog=exog)
     settings = LingamSettings(method, **options, spent=len(var.weights) - 1)
-    fields = lingam_fields(var.u, var.variables, settings, knowledge)
-    return VarLingamResult(**fields, var=var)
+    return VarLingamResult(
+        **lingam_fields(var.u, var.variables, settings, knowledge), var=var
+    )

@@ -1,59 +1,30 @@
 """The reduced-form vector autoregression (Lai and Bessler, equations 11 and 12)."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from itertools import permutations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from retailcausal.checks import (
-    SINGULAR,
-    InputError,
-    as_list,
-    as_names,
-    complete_rows,
-    listed,
-    require_choice,
-    require_count,
+from retailcausal import checks
+from retailcausal.checks import InputError, listed
+from retailcausal.discovery.assumptions import cautions, dynamic_checks
+from retailcausal.discovery.lags import (
+    PENALTIES,
+    Series,
+    lag_matrices,
+    least_squares,
+    spectral_radius,
+    triangle,
 )
+from retailcausal.discovery.regression import robust_least_squares
 from retailcausal.discovery.timeline import TIME_INDEX, timeline
 from retailcausal.display import Displayed
 
 MAX_LAGS = 8
 MOST_COLUMNS = 200
-# What each criterion charges for one coefficient, in a sample of n rows.
-PENALTIES: dict[str, Callable[[Any], Any]] = {
-    "sic": np.log,
-    "hq": lambda n: 2 * np.log(np.log(n)),
-    "aic": lambda n: 2,
-}
-
-
-class Series(NamedTuple):
-    """The complete rows of a series, centred.
-
-    ``fixed`` holds the regressors that are not lags: ones, then any exogenous
-    columns. ``history`` counts the periods before each row since the last gap.
-    """
-
-    x: np.ndarray
-    fixed: np.ndarray
-    history: np.ndarray
-
-    def design(self, lags: int) -> np.ndarray:
-        """Fixed regressors, lags 1 to p, then this period, for rows with p lags.
-
-        If ``x`` is a stack of series, so is the result.
-        """
-        rows = np.flatnonzero(self.history >= lags)
-        *stack, _, d = self.x.shape
-        k = self.fixed.shape[1]
-        design = np.empty((*stack, len(rows), k + d * (lags + 1)))
-        design[..., :k] = self.fixed[rows]
-        shifted = rows[:, None] - np.array([*range(1, lags + 1), 0])
-        design[..., k:] = self.x.take(shifted, axis=-2).reshape(*stack, len(rows), -1)
-        return design
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -122,13 +93,55 @@ class Var(Displayed):
     @property
     def criteria(self) -> pd.DataFrame:
         """SIC, HQ and AIC for each lag order that was compared, on their common rows."""
-        table = {name: _scores(self.series, self.log_dets, name) for name in PENALTIES}
+        table = {name: self.series.scores(self.log_dets, name) for name in PENALTIES}
         return pd.DataFrame(table).rename_axis("lags")
 
     @property
     def spectral_radius(self) -> float:
         """The largest root in size. Below 1, the VAR is stable and shocks die away."""
         return float(spectral_radius(self.matrices))
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """Each lagged and exogenous effect (``lag`` 0), with a robust ``se`` and ``pvalue``."""
+        return self.given(np.zeros((len(self.variables),) * 2))
+
+    def granger(self) -> pd.DataFrame:
+        """For each ordered pair, the test that the cause's past does not predict the effect.
+
+        ``statistic`` is Wald's F for all lags of the cause, given the rest of the VAR, with
+        errors that allow a changing volatility (HC3). A VAR with no lag is tested with one.
+        Predicting is not causing, and the p-values assume a stable VAR.
+        """
+        lags, d = max(self.lags, 1), len(self.variables)
+        _regress(self.series, lags, self.variables, self.exog)
+        past, now = np.hsplit(self.series.design(lags), [-d])
+        fits = [robust_least_squares(past, y) for y in now.T]
+        columns = self.series.fixed.shape[1] + d * np.arange(lags)
+        rows = [
+            (self.variables[j], self.variables[i], *fits[i].wald(columns + j))
+            for j, i in permutations(range(d), 2)
+        ]
+        return pd.DataFrame(rows, columns=["cause", "effect", "statistic", "pvalue"])
+
+    def given(self, b: np.ndarray) -> pd.DataFrame:
+        """The :attr:`coefficients` when each equation also holds its causes in :math:`B_0`."""
+        from scipy.special import stdtr
+
+        past, now = np.hsplit(self.series.design(self.lags), [len(self.weights)])
+        causes = [(name, 0) for name in self.exog]
+        causes += [(name, i + 1) for i in range(self.lags) for name in self.variables]
+        weights, rows = self.weights - self.weights @ b.T, []
+        for i, effect in enumerate(self.variables):
+            fit = robust_least_squares(np.hstack([past, now[:, b[i] != 0]]), now[:, i])
+            for (cause, lag), w, se in zip(
+                causes, weights[1:, i], fit.se[1:], strict=False
+            ):
+                rows.append(
+                    (cause, effect, lag, w, se, 2 * stdtr(fit.freedom, -abs(w) / se))
+                )
+        columns = ["cause", "effect", "lag", "coefficient", "se", "pvalue"]
+        return pd.DataFrame(rows, columns=columns)
 
     def square(self, matrix: np.ndarray) -> pd.DataFrame:
         """A matrix with the variables' names on both sides."""
@@ -150,13 +163,14 @@ class Var(Displayed):
             )
         text += f"; {self.nobs:,} of {len(self.times):,} rows used"
         text += f"; {self.gaps} gap{'s' * (self.gaps != 1)}" * (self.gaps > 0)
-        text += f"; given {', '.join(map(str, self.exog))}" * bool(self.exog)
-        return text + "; not stable" * (self.spectral_radius >= 1)
+        return text + f"; given {listed(self.exog)}" * bool(self.exog)
+
+    def _cautions(self) -> dict[str, str]:
+        return cautions(dynamic_checks(self.u, self))
 
     def _summary(self) -> tuple[str, dict[str, pd.DataFrame | str]]:
-        lagged = [m.add_suffix(f", lag {i}") for i, m in enumerate(self.reduced, 1)]
-        table = pd.concat([self.intercept, *lagged, self.exog_effects], axis=1)
-        return f"VAR with {self.describe()}", {"Coefficients, one row an equation": table}
+        table = self.coefficients
+        return f"VAR with {self.describe()}", {"Effects": table if len(table) else "none"}
 
 
 def fit_var(
@@ -180,130 +194,90 @@ def fit_var(
         until half the rows are shared, with two rows for each coefficient.
     :param criterion: ``"sic"`` (Schwarz's), ``"hq"`` or ``"aic"``.
     :param exog: Columns, such as promotions, that enter each equation in the same
-        period and are not themselves explained.
+        period and are not themselves explained. Text and categories become dummies,
+        named as in ``"season=winter"``. A column that is constant, or follows from the
+        ones before it, is dropped, so a full set of dummies loses its last.
 
     >>> from retailcausal.data import simulate_cola
     >>> var = fit_var(simulate_cola().data)
     >>> var.lags, var.nobs
     (1, 252)
     """
-    require_choice("criterion", criterion, PENALTIES)
-    require_count("max_lags", max_lags, least=0)
-    if lags is not None:
-        require_count("lags", lags, least=0)
-        lags = int(lags)
-    line = timeline(data, time, max_columns=MOST_COLUMNS, exog=as_list(exog))
-    exog = tuple(dict.fromkeys(as_names(exog, list(line.columns))))
+    checks.require_choice("criterion", criterion, PENALTIES)
+    checks.require_count("max_lags", max_lags, least=0)
+    checks.require_count("lags", 0 if lags is None else lags, least=0)
+    frame, exog = _with_dummies(checks.as_frame(data), exog)
+    line = timeline(frame, time, max_columns=MOST_COLUMNS, exog=exog)
+    checks.as_names(exog, line.columns)
     variables = tuple(name for name in line.columns if name not in exog)
-    if len(variables) < 2:
+    if (d := len(variables)) < 2:
         raise InputError("At least 2 columns are needed besides the exogenous ones.")
 
-    complete = ~np.isnan(line.values).any(axis=1)
-    values = complete_rows(line.values, line.columns)
-    values = values[:, [line.columns.index(name) for name in variables + exog]]
-    means, d = values.mean(axis=0), len(variables)
-    values = values - means
-    fixed = np.column_stack([np.ones(len(values)), values[:, d:]])
-    series = Series(values[:, :d], fixed, line.runs(complete))
+    values = line.values[:, [line.columns.index(name) for name in (*variables, *exog)]]
+    complete = ~np.isnan(values).any(axis=1)
+    values = checks.complete_rows(values, (*variables, *exog), varying=d)
+    means, history = values.mean(axis=0), line.runs(complete)
+    fixed = np.column_stack([np.ones(len(values)), values[:, d:] - means[d:]])
+    # A dummy for a row that has no past is of no use to a regression on the past.
+    kept = _independent(fixed[history >= min(1 if lags is None else lags, history.max())])
+    series = Series(values[:, :d] - means[:d], fixed[:, kept], history)
+    exog = tuple(exog[i - 1] for i in kept[1:])
+    means = np.append(means[:d], means[d - 1 :][kept[1:]])
 
     log_dets, chosen_by = np.zeros(0), None
     if lags is None:
-        log_dets, chosen_by = _compare_lags(series, max_lags, variables, exog), criterion
-        lags = int(_scores(series, log_dets, criterion).argmin())
-    _require_rows(series, lags)
-    weights, u, dependent = least_squares(series.design(lags), d)
-    _refuse_dependent(dependent, variables, exog)
+        log_dets, chosen_by = series.compare_lags(max_lags), criterion
+    lags = int(series.scores(log_dets, criterion).argmin() if lags is None else lags)
+    weights, u = _regress(series, lags, variables, exog)
     times = line.times if complete.all() else line.times[complete]
     return Var(variables, exog, lags, weights, u, series, means, times, log_dets, chosen_by)
 
 
-def least_squares(design: np.ndarray, d: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Regress the last d columns on the others, in one design or a stack of them.
-
-    Gives the weights, the residuals, and which columns depend exactly on those to
-    their left. Where any does, the weights mean nothing.
-    """
-    r, dependent = triangle(design)
-    r[dependent.any(axis=-1)] = np.eye(design.shape[-1])
-    weights = np.linalg.solve(r[..., :-d, :-d], r[..., :-d, -d:])
-    return weights, design[..., -d:] - design[..., :-d] @ weights, dependent
-
-
-def triangle(design: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The R of a QR decomposition, and which columns add nothing to those on their left."""
-    r = np.asarray(np.linalg.qr(design, mode="r"))
-    squares = r * r
-    return r, squares.diagonal(axis1=-2, axis2=-1) <= SINGULAR * squares.sum(axis=-2)
-
-
-def lag_matrices(weights: np.ndarray, lags: int) -> np.ndarray:
-    """The lag matrices within one set of weights, or a stack of them."""
-    *stack, k, d = weights.shape
-    return weights[..., k - d * lags :, :].reshape(*stack, lags, d, d).swapaxes(-1, -2)
+def _with_dummies(frame: pd.DataFrame, exog: Any) -> tuple[pd.DataFrame, list[Hashable]]:
+    """The table and its exogenous columns, with dummies for all levels but the first."""
+    names: list[Hashable] = []
+    for name in dict.fromkeys(checks.as_names(exog, frame.columns)):
+        if checks.holds_numbers(frame[name]) or frame[name].dtype.kind == "M":
+            names.append(name)
+            continue
+        codes, levels = pd.factorize(frame[name], sort=True)
+        if not 0 < len(levels) <= min(MOST_COLUMNS, len(frame) / 2):
+            raise InputError(
+                f"{listed([name])} holds text with {len(levels):,} different values, so it "
+                "cannot become dummies. Convert it to numbers, or group its values."
+            )
+        made = [f"{name}={level}" for level in levels[1:]]
+        dummies = np.where(codes[:, None] < 0, np.nan, np.eye(len(levels))[codes, 1:])
+        parts = [frame.drop(columns=name), pd.DataFrame(dummies, frame.index, made)]
+        frame, names = pd.concat(parts, axis=1), names + made
+    return frame, names
 
 
-def spectral_radius(matrices: np.ndarray) -> np.ndarray:
-    """The largest eigenvalue in size of the companion matrix, or of each in a stack."""
-    *stack, lags, d, _ = matrices.shape
-    companion = np.tile(np.eye(max(lags, 1) * d, k=-d), (*stack, 1, 1))
-    for i in range(lags):
-        companion[..., :d, i * d : (i + 1) * d] = matrices[..., i, :, :]
-    return np.abs(np.linalg.eigvals(companion)).max(axis=-1)
+def _independent(fixed: np.ndarray) -> list[int]:
+    """The columns that add something to those on their left."""
+    kept = list(range(fixed.shape[1]))
+    while 1 < len(kept) < len(fixed) and (dependent := triangle(fixed[:, kept])[1]).any():
+        del kept[dependent.argmax()]
+    return kept
 
 
-def affordable_lags(history: np.ndarray, most: int, d: int, fixed: int) -> int:
-    """The most lags that leave half the rows, and two rows for each coefficient."""
-    for lags in range(min(most, len(history) // (2 * d)), 0, -1):
-        rows = np.count_nonzero(history >= lags)
-        if rows >= 2 * (fixed + d * lags) + d and (lags == 1 or 2 * rows >= len(history)):
-            return lags
-    return 0
-
-
-def _compare_lags(
-    series: Series,
-    max_lags: int,
-    variables: tuple[Hashable, ...],
-    exog: tuple[Hashable, ...],
-) -> np.ndarray:
-    """The log determinant of the residual covariance for 0, 1, ... lags, on common rows."""
-    d, fixed = len(variables), series.fixed.shape[1]
-    # A price that seldom moves can be constant in the common rows. Fewer lags leave more.
-    for top in range(affordable_lags(series.history, max_lags, d, fixed), -1, -1):
-        design = series.design(top)
-        r, dependent = triangle(design)
-        if top <= 1 or not dependent.any():
-            break
-    _refuse_dependent(dependent, variables, exog)
-    # The rows of R below the first k hold what the first k regressors leave unexplained.
-    left = [r[fixed + d * lags :, -d:] for lags in range(top + 1)]
-    return np.linalg.slogdet(np.array([part.T @ part for part in left]) / len(design))[1]
-
-
-def _scores(series: Series, log_dets: np.ndarray, criterion: str) -> np.ndarray:
-    d, n = series.x.shape[1], np.count_nonzero(series.history >= len(log_dets) - 1)
-    coefficients = d * (series.fixed.shape[1] + d * np.arange(len(log_dets)))
-    return log_dets + PENALTIES[criterion](n) * coefficients / n
-
-
-def _require_rows(series: Series, lags: int) -> None:
-    d, rows = series.x.shape[1], np.count_nonzero(series.history >= lags)
-    needed = series.fixed.shape[1] + d * (lags + 1) + 1
-    if rows < needed:
+def _regress(
+    series: Series, lags: int, variables: tuple[Hashable, ...], exog: tuple[Hashable, ...]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The weights and residuals, if the rows can give them."""
+    d, rows = len(variables), np.count_nonzero(series.history >= lags)
+    if rows < (needed := len(exog) + d * (lags + 1) + 2):
         raise InputError(
             f"{lags} lags of {d} variables need {needed} rows that follow {lags} periods "
             f"without a gap; there are {rows}. Use fewer lags, or let them be chosen."
         )
-
-
-def _refuse_dependent(
-    dependent: np.ndarray, variables: tuple[Hashable, ...], exog: tuple[Hashable, ...]
-) -> None:
+    weights, u, dependent = least_squares(series.design(lags), d)
     if dependent.any():
-        names = [*exog, *variables * len(dependent)]
+        names = [*exog, *variables * (lags + 1)]
         guilty = dict.fromkeys(names[i] for i in np.flatnonzero(dependent[1:]))
         raise InputError(
             f"In the rows that have lags, {listed(guilty)} is constant, or follows exactly "
             "from the past and the other columns. Leave it out. If it is the time, "
             "name it with time=."
         )
+    return weights, u

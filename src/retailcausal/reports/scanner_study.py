@@ -200,7 +200,7 @@ def _series(data: ScannerData, done: Sweep) -> pd.DataFrame:
         | fitted.summary
         for (store, product), fitted in done.results.items()
     ]
-    checks = {name: "boolean" for name, _ in CHECKS.values()}
+    checks = dict.fromkeys(CHECKS.values(), "boolean")
     columns = [*KEYS, "name", "rows", "used", "lags", *PAIRS, *checks, "draws"]
     return pd.DataFrame(rows, columns=columns).astype(checks | {"draws": "Int64"})
 

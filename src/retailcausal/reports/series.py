@@ -10,7 +10,7 @@ import pandas as pd
 from retailcausal.checks import InputError, require_count
 from retailcausal.data.bundled import VARIABLES
 from retailcausal.discovery import var_lingam
-from retailcausal.discovery.assumptions import assumption_rows
+from retailcausal.discovery.assumptions import assumptions_held
 from retailcausal.discovery.estimation import LingamSettings
 from retailcausal.graphs import EDGE_COLUMNS, relation
 
@@ -19,13 +19,11 @@ COLUMNS = pd.Index(VARIABLES)
 PAIRS = {"prices": ("Pr", "Pm"), "demand": ("Pr", "Q"), "cost_and_quantity": ("Pm", "Q")}
 FITTED = [*EDGE_COLUMNS, "coefficient", "se", "pvalue"]
 RESAMPLED = ["share", "reverse_share", "lower", "upper"]
-# Each assumption's column, and how many of its tests may fail: LiNGAM allows one
-# Gaussian shock.
 CHECKS = {
-    "non-Gaussian shock": ("non_gaussian", 1),
-    "independent shocks": ("independent", 0),
-    "no autocorrelation": ("no_autocorrelation", 0),
-    "stable VAR": ("stable", 0),
+    "non-Gaussian shocks": "non_gaussian",
+    "independent shocks": "independent",
+    "no autocorrelation": "no_autocorrelation",
+    "stable VAR": "stable",
 }
 
 
@@ -98,7 +96,5 @@ def _require_usable(values: np.ndarray) -> None:
 
 
 def _checks(fit: Any) -> dict[str, bool]:
-    failed: dict[str, int] = {}
-    for assumption, *_, holds in assumption_rows(fit, small_sample=False):
-        failed[assumption] = failed.get(assumption, 0) + (not holds)
-    return {CHECKS[name][0]: count <= CHECKS[name][1] for name, count in failed.items()}
+    held = assumptions_held(fit)
+    return {column: held[name] for name, column in CHECKS.items() if name in held}

@@ -10,7 +10,7 @@ import pandas as pd
 from retailcausal.checks import require_choice
 from retailcausal.data.channel import Channel, simulate_channel
 from retailcausal.data.margins import restore_losses, sign_evidence
-from retailcausal.discovery import pc
+from retailcausal.discovery.pc import pc
 from retailcausal.graphs import relation
 from retailcausal.studies.lai_bessler.calibration import lose_signs, product_moments
 from retailcausal.studies.lai_bessler.leadership import (

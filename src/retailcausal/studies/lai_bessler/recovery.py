@@ -35,7 +35,7 @@ def order_recovery(
         truth = simulate_linear(random_dag(3, seed=rng), n, families[family], seed=rng)
         place = {name: k for k, name in enumerate(truth.order)}
         for method, options in methods.items():
-            fit = discovery.lingam(truth.data, **options)
+            fit = discovery.lingam.lingam(truth.data, **options)
             arrows = zip(
                 fit.edges["cause"], fit.edges["effect"], fit.edges["decided"], strict=True
             )

@@ -38,7 +38,7 @@ def price_verdicts(
     for n, _ in tqdm(list(product(rows, range(runs))), delay=2, leave=False):
         weights = {arrow: rng.uniform(0.3, 1.2) for arrow in arrows}
         data = simulate_linear(weights, n, shocks, seed=rng).data[["Pm", "Pr"]]
-        records.append((n, price_verdict(discovery.lingam(data).edges)))
+        records.append((n, price_verdict(discovery.lingam.lingam(data).edges)))
     trials = pd.DataFrame(records, columns=["rows", "verdict"])
     names = ["Pm → Pr", "Pr → Pm", graphs.WEAK_EVIDENCE, graphs.DEPENDENT_SHOCKS, "no edge"]
     shares = pd.crosstab(trials["rows"], trials["verdict"], normalize="index")
