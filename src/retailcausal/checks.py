@@ -13,6 +13,7 @@ from retailcausal.errors import InputError as InputError
 # A correlation matrix with an eigenvalue below this is singular up to the
 # rounding of single-precision data.
 SINGULAR = 1e-11
+MOST_LEVELS = 200
 
 
 def listed(names: Iterable[Hashable], most: int = 8) -> str:
@@ -118,8 +119,8 @@ def numeric_values(
             f"The data have {columns:,} columns and the limit is {max_columns:,}. "
             "Select the variables to analyse."
         )
-    others = np.flatnonzero([dtype.kind not in "biuf" for dtype in frame.dtypes.tolist()])
-    text = [frame.columns[i] for i in others if not holds_numbers(frame.iloc[:, i])]
+    others = [i for i, dtype in enumerate(frame.dtypes.values) if dtype.kind not in "biuf"]
+    text = [frame.columns[i] for i in others if not _holds_numbers(frame.iloc[:, i])]
     if text:
         raise InputError(
             f"Numbers are needed, but {listed(text)} holds text, dates or categories. "
@@ -135,8 +136,33 @@ def numeric_values(
     return values
 
 
-def holds_numbers(column: pd.Series) -> bool:
-    """Whether a column is of numbers or truth values, and not of text or categories."""
+def with_dummies(frame: pd.DataFrame, names: Any) -> tuple[pd.DataFrame, list[Hashable]]:
+    """The table and these names, after any text or categories among them become dummies.
+
+    Each level but the first gets one. A missing value stays missing.
+
+    >>> with_dummies(pd.DataFrame({"deal": ["none", "ad", "ad", "none"]}), "deal")[1]
+    ['deal=none']
+    """
+    columns: list[Hashable] = []
+    for name in dict.fromkeys(as_names(names, frame.columns)):
+        if _holds_numbers(column := frame[name]) or column.dtype.kind == "M":
+            columns.append(name)
+            continue
+        codes, levels = pd.factorize(column, sort=True)
+        if not 0 < len(levels) <= min(MOST_LEVELS, len(frame) / 2):
+            raise InputError(
+                f"{listed([name])} holds text with {len(levels):,} different values, so it "
+                "cannot become dummies. Convert it to numbers, or group its values."
+            )
+        made = [f"{name}={level}" for level in levels[1:]]
+        dummies = np.where(codes[:, None] < 0, np.nan, np.eye(len(levels))[codes, 1:])
+        parts = [frame.drop(columns=name), pd.DataFrame(dummies, frame.index, made)]
+        frame, columns = pd.concat(parts, axis=1), columns + made
+    return frame, columns
+
+
+def _holds_numbers(column: pd.Series) -> bool:
     kinds = ("integer", "floating", "mixed-integer-float", "decimal", "boolean")
     return pd.api.types.infer_dtype(column, skipna=True) in kinds
 
@@ -177,15 +203,16 @@ def require_full_rank(
             f"{columns} variables need at least {needed} complete rows; there are {rows}. "
             "Add rows or use fewer variables."
         )
-    centred = values - values.mean(axis=0)
-    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / rows)
+    centred = values - values.sum(axis=0) / rows
+    covariance = centred.T @ centred / rows
+    spread = np.sqrt(covariance.diagonal())
     constant = np.flatnonzero(spread <= 1e-13 * np.abs(values[0])).tolist()
     if constant:
         raise InputError(
             f"A constant column cannot be analysed: {listed(names[i] for i in constant)}. "
             "Leave it out, or use rows in which it varies."
         )
-    correlation = centred.T @ centred / rows / np.outer(spread, spread)
+    correlation = covariance / spread / spread[:, None]
     if np.linalg.eigvalsh(correlation)[0] < SINGULAR:
         eigenvalues, vectors = np.linalg.eigh(correlation)
         null_space = vectors[:, : max(1, np.sum(eigenvalues < SINGULAR))]

@@ -8,6 +8,9 @@ A period that the calendar has and the data lack is a gap.
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+
+from retailcausal.checks import InputError, listed
 
 DAYS = {1: "day", 7: "week", 15: "half month", 30: "month", 31: "month"}
 DAYS |= {91: "quarter", 92: "quarter", 364: "year", 365: "year"}
@@ -60,6 +63,37 @@ def number_periods(
     name = {"day": DAYS, "month": MONTHS}.get(unit, {}).get(size, f"{size} {unit}s")
     linked = np.count_nonzero(distances == 1) / max(len(distances), 1)
     return Periods(numbers, unit if size == 1 else name, linked)
+
+
+def as_times(times: pd.Index) -> pd.Index:
+    """Times as numbers, dates or periods. Text must be in the ISO form, 2024-01-31."""
+    if isinstance(times, pd.CategoricalIndex):
+        times = pd.Index(times.tolist(), name=times.name)
+    times = times.infer_objects(copy=False) if times.dtype == object else times
+    if times.dtype.kind in "iufM" or isinstance(times, pd.PeriodIndex):
+        return times
+    try:
+        return pd.DatetimeIndex(pd.to_datetime(times, format="ISO8601"), name=times.name)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"Times must be numbers, dates or periods, unlike {listed(times[:2])}. "
+            "Convert them first, with pandas.to_datetime or pandas.to_numeric."
+        ) from error
+
+
+def period_numbers(times: pd.Index) -> np.ndarray:
+    """:func:`number_periods` for an index of distinct times, in any order."""
+    times = as_times(times)
+    if isinstance(times, pd.DatetimeIndex):
+        counts, unit = times.tz_localize(None).to_numpy("M8[D]").astype(int), "day"
+        if len(np.unique(counts)) < len(counts):
+            counts, unit = times.asi8 - times.asi8.min(), "tick"
+    elif isinstance(times, pd.PeriodIndex):
+        counts, unit = times.asi8, "day" if times.freqstr == "D" else times.freqstr
+    else:
+        weeks = str(times.name).lower().startswith("week")
+        counts, unit = times.to_numpy(), "week" if weeks else "period"
+    return number_periods(counts, unit).numbers
 
 
 def _distances(times: np.ndarray, series: np.ndarray | None) -> np.ndarray:

@@ -100,10 +100,12 @@ def z_test(
     The classical z of complete data needs only their correlations. So in a long table,
     rows are visited only by tests that the correction could carry below ``critical``.
     """
-    n, seen = len(values), ~np.isnan(values.T)
-    z, complete = np.array(values.T, order="C"), seen.all()
-    z -= (z.mean(axis=1) if complete else np.nanmean(z, axis=1))[:, None]
-    z[~seen] = 0.0
+    n, z = len(values), np.array(values.T, order="C")
+    seen = ~np.isnan(z)
+    if complete := seen.all():
+        z -= z.sum(axis=1, keepdims=True) / n
+    else:
+        z = np.nan_to_num(z - np.nanmean(z, axis=1, keepdims=True))
     z /= np.sqrt(np.vecdot(z, z) / n)[:, None]
     if not complete or (robust and (critical is None or n < MANY_ROWS)):
         return lambda tests: row_statistics(z, seen, tests.T.copy(), robust, spent)
@@ -130,8 +132,9 @@ def _largest_correction(z: np.ndarray, correlation: np.ndarray) -> float:
     (d, n), (sizes, axes) = z.shape, np.linalg.eigh(correlation)
     squares = (axes / np.sqrt(sizes) @ axes.T @ z) ** 2
     tau = squares @ squares.T / n
-    chance = 2 / sqrt(n) * (1 + 2 * sqrt(log(d)))
-    return float(tau.max()) if tau[~np.eye(d, dtype=bool)].max() > 1 + chance else 1.0
+    kurtosis, chance = tau.max(), 2 / sqrt(n) * (1 + 2 * sqrt(log(d)))
+    np.fill_diagonal(tau, 0)
+    return float(kurtosis) if tau.max() > 1 + chance else 1.0
 
 
 def partial_correlations(correlation: np.ndarray, tests: np.ndarray) -> np.ndarray:

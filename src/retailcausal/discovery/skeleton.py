@@ -123,24 +123,22 @@ def _batches(
     Pairs with equally many neighbours share one list of subsets, which is what
     lets NumPy build the tests. A pair drops out once it is not ``still_open``.
     """
-    neighbours = np.argsort(~adjacent, axis=1, kind="stable")
-    joined = adjacent[pairs[0], pairs[1]]
-    counts = adjacent.cumsum(axis=1)
-    spare = counts[pairs[0], -1] - joined
-    # Where b stands among a's neighbours, so that the subsets can step over it.
-    place = np.where(joined, counts[pairs[0], pairs[1]] - 1, spare)
-    columns = np.array([*pairs, place])
+    neighbours = (~adjacent).argsort(axis=1, kind="stable")
+    spare = adjacent.sum(axis=1)[pairs[0]] - adjacent[pairs[0], pairs[1]]
     jobs = [(m, k) for m in sorted(set(spare.tolist())) for k in sizes if k <= m]
     long = _count(spare, sizes) > LONG_SEARCH
     for m, k in tqdm(jobs, "PC", delay=2, leave=False) if long else jobs:
-        group, subsets, left = columns[:, spare == m], combinations(range(m), k), comb(m, k)
+        group, subsets, left = pairs[:, spare == m], combinations(range(m), k), comb(m, k)
         while left and (group := group[:, still_open[group[0], group[1]]]).size:
             taken = list(islice(subsets, BATCH // group.shape[1] + 1))
             left -= len(taken)
             slots = np.fromiter(chain(*taken), int).reshape(len(taken), k).T[:, None]
             tests = np.empty((k + 2, group.shape[1], len(taken)), dtype=int)
-            tests[:2] = group[:2, :, None]
-            tests[2:] = neighbours[group[0, :, None], slots + (slots >= group[2, :, None])]
+            a, b = tests[:2] = group[:, :, None]
+            # If b is among a's neighbours, the subsets step over it.
+            tests[2:] = neighbours[
+                a, slots + (adjacent[a, b] & (neighbours[a, slots] >= b))
+            ]
             yield tests.reshape(k + 2, -1)
 
 

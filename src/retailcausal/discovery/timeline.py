@@ -14,7 +14,7 @@ from retailcausal.checks import (
     numeric_values,
     require_columns,
 )
-from retailcausal.periods import number_periods
+from retailcausal.periods import as_times, period_numbers
 
 # Marks a table of residuals, whose index holds the times of the rows that were used.
 TIME_INDEX = "time_index"
@@ -80,8 +80,9 @@ def timeline(
             times = pd.RangeIndex(len(values))
         return Timeline(columns, values, times, np.arange(len(values)) > 0)
 
-    times, values = _in_order(_as_times(times), values)
-    return Timeline(columns, values, times, np.concatenate([[False], _consecutive(times)]))
+    times, values = _in_order(as_times(times), values)
+    steps = np.diff(period_numbers(times), prepend=np.nan)
+    return Timeline(columns, values, times, steps.round(6) == 1)
 
 
 def _refuse_unnamed_times(frame: pd.DataFrame, exog: Collection[Hashable]) -> None:
@@ -93,13 +94,10 @@ def _refuse_unnamed_times(frame: pd.DataFrame, exog: Collection[Hashable]) -> No
             )
 
 
-def _named(index: pd.Index) -> str:
-    return re.split("[ _.]", str(index.name).lower())[0]
-
-
 def _holds_times(index: pd.Index) -> bool:
     if index.dtype.kind in "iuf":
-        return _named(index) in PERIODS and _runs_on(index.dropna(), PERIODS[_named(index)])
+        period = re.split("[ _.]", str(index.name).lower())[0]
+        return period in PERIODS and _runs_on(index.dropna(), PERIODS[period])
     if index.inferred_type == "string":
         return bool(index.dropna().str.match(r"\d{1,4}[-/.]\d\d?[-/.]\d\d?").all())
     return index.inferred_type in ("datetime64", "datetime", "date", "period")
@@ -109,21 +107,6 @@ def _runs_on(numbers: pd.Index, in_a_year: int) -> bool:
     """Whether these cannot be numbers that restart each year, which must not be sorted."""
     falls = np.count_nonzero(numbers[1:] < numbers[:-1])
     return bool((numbers > in_a_year).any()) or (numbers.is_unique and falls != 1)
-
-
-def _as_times(times: pd.Index) -> pd.Index:
-    if isinstance(times, pd.CategoricalIndex):
-        times = pd.Index(times.tolist(), name=times.name)
-    times = times.infer_objects(copy=False) if times.dtype == object else times
-    if times.dtype.kind in "iufM" or isinstance(times, pd.PeriodIndex):
-        return times
-    try:
-        return pd.DatetimeIndex(pd.to_datetime(times, format="ISO8601"), name=times.name)
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"Times must be numbers, dates or periods, unlike {listed(times[:2])}. "
-            "Convert them first, with pandas.to_datetime or pandas.to_numeric."
-        ) from error
 
 
 def _in_order(times: pd.Index, values: np.ndarray) -> tuple[pd.Index, np.ndarray]:
@@ -141,16 +124,3 @@ def _in_order(times: pd.Index, values: np.ndarray) -> tuple[pd.Index, np.ndarray
             "series at a time, such as one product in one store."
         )
     return times, values
-
-
-def _consecutive(times: pd.Index) -> np.ndarray:
-    """Whether each time is in the period after the one before."""
-    if isinstance(times, pd.DatetimeIndex):
-        counts, unit = times.tz_localize(None).to_numpy("M8[D]").astype(int), "day"
-        if not np.diff(counts).all():
-            counts, unit = times.asi8 - times.asi8[0], "tick"
-    elif isinstance(times, pd.PeriodIndex):
-        counts, unit = times.asi8, "day" if times.freqstr == "D" else times.freqstr
-    else:
-        counts, unit = times.to_numpy(), "week" if _named(times) == "week" else "period"
-    return np.diff(number_periods(counts, unit).numbers).round(6) == 1

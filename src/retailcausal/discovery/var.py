@@ -206,7 +206,7 @@ def fit_var(
     checks.require_choice("criterion", criterion, PENALTIES)
     checks.require_count("max_lags", max_lags, least=0)
     checks.require_count("lags", 0 if lags is None else lags, least=0)
-    frame, exog = _with_dummies(checks.as_frame(data), exog)
+    frame, exog = checks.with_dummies(checks.as_frame(data), exog)
     line = timeline(frame, time, max_columns=MOST_COLUMNS, exog=exog)
     checks.as_names(exog, line.columns)
     variables = tuple(name for name in line.columns if name not in exog)
@@ -231,26 +231,6 @@ def fit_var(
     weights, u = _regress(series, lags, variables, exog)
     times = line.times if complete.all() else line.times[complete]
     return Var(variables, exog, lags, weights, u, series, means, times, log_dets, chosen_by)
-
-
-def _with_dummies(frame: pd.DataFrame, exog: Any) -> tuple[pd.DataFrame, list[Hashable]]:
-    """The table and its exogenous columns, with dummies for all levels but the first."""
-    names: list[Hashable] = []
-    for name in dict.fromkeys(checks.as_names(exog, frame.columns)):
-        if checks.holds_numbers(frame[name]) or frame[name].dtype.kind == "M":
-            names.append(name)
-            continue
-        codes, levels = pd.factorize(frame[name], sort=True)
-        if not 0 < len(levels) <= min(MOST_COLUMNS, len(frame) / 2):
-            raise InputError(
-                f"{listed([name])} holds text with {len(levels):,} different values, so it "
-                "cannot become dummies. Convert it to numbers, or group its values."
-            )
-        made = [f"{name}={level}" for level in levels[1:]]
-        dummies = np.where(codes[:, None] < 0, np.nan, np.eye(len(levels))[codes, 1:])
-        parts = [frame.drop(columns=name), pd.DataFrame(dummies, frame.index, made)]
-        frame, names = pd.concat(parts, axis=1), names + made
-    return frame, names
 
 
 def _independent(fixed: np.ndarray) -> list[int]:
