@@ -21,7 +21,7 @@ test-site: book
 
 # Brings each notebooks/NAME.py and NAME.ipynb into step.
 sync: $(READY)
-	$(BIN)/python -m retailcausal.publishing.notebooks
+	$(BIN)/jupytext --quiet --sync notebooks/*.py
 
 lock:
 	uv pip compile --universal --python-version 3.11 --all-extras --no-header --no-annotate \

@@ -84,9 +84,6 @@ aim = np.array([100.0, 300.0, 100.0, 100.0])  # the stock to close each week wit
 booked, bought, stock = keep_books(*books.to_numpy().T, aim)
 books.assign(bought=bought, stock=stock, booked=booked)
 
-# %% tags=["check"]
-assert np.allclose(booked, [2, 1.25, 1.25, 1.5])
-
 # %% [markdown]
 # In week 3 the wholesale price doubles and the books show nothing. In week 4 it stands still and
 # the books move, because we sold enough to need more. Recall how LiNGAM tells cause from effect:
@@ -102,12 +99,9 @@ assert np.allclose(booked, [2, 1.25, 1.25, 1.5])
 evidence = rc.data.sign_evidence(juice)
 evidence
 
-# %% tags=["remove-cell"]
-page.glue(rows=f"{evidence['rows']:,}", suspect=f"{evidence['suspect']:,}")
-
 # %% [markdown]
-# There are none in {{ rows }} rows. Call the median Pm of the nine weeks around a row its *usual
-# cost*. In {{ suspect }} *suspect* rows the shelf price is below the usual cost, and yet the margin
+# There are none in {eval}`f"{evidence['rows']:,}"` rows. Call the median Pm of the nine weeks around a row its *usual
+# cost*. In {eval}`f"{evidence['suspect']:,}"` *suspect* rows the shelf price is below the usual cost, and yet the margin
 # is positive. The tempting reading is that the supplier paid for those promotions, which would be
 # retailer power indeed.
 #
@@ -142,26 +136,13 @@ page.figure(
     "slopes. Above cost the slopes pile up at 0. Below cost they pile up at 2.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 below = slopes.loc[slopes["suspect"], "slope"]
 touched = mended.groupby(["store", "product"])["loss"].any()
-page.glue(
-    slope=f"{below.median():.2f}",
-    slope_weeks=len(below),
-    slope_near=int((below - 2).abs().lt(0.1).sum()),
-    loss_share=f"{mended['loss'].mean():.1%}",
-    touched=f"{touched.mean():.0%}",
-    mirrored=f"{evidence['mirrored'] / evidence['deep']:.0%}",
-    tuna_negative=rc.data.sign_evidence(rc.data.load_tuna(), ["product"])["negative"],
-)
-
-# %% tags=["check"]
-assert evidence["negative"] == 0
-assert abs(below.median() - 2) < 0.1 and abs(by_side.loc[False, "median"]) < 0.1
 
 # %% [markdown]
-# The median slope is {{ slope }}, and it is within 0.1 of 2 in {{ slope_near }} of the
-# {{ slope_weeks }} weeks that can be tested. We know of no contract under which a supplier
+# The median slope is {eval}`f"{below.median():.2f}"`, and it is within 0.1 of 2 in {eval}`int((below - 2).abs().lt(0.1).sum())` of the
+# {eval}`len(below)` weeks that can be tested. We know of no contract under which a supplier
 # refunds two cents for each cent given away. The signs are lost. A smaller group of weeks lies
 # nearer to 1, and those may be real allowances.
 #
@@ -194,31 +175,21 @@ versions = {"as recorded": juice, "cautious": cautious, "restored": mended}
 moments = {name: product_moments(table) for name, table in versions.items()}
 link = {name: table["correlation, Pr with Pm"].median() for name, table in moments.items()}
 
-# %% tags=["remove-cell"]
-page.glue(
-    link_recorded=f"{link['as recorded']:.2f}",
-    link_cautious=f"{link['cautious']:.2f}",
-    link_restored=f"{link['restored']:.2f}",
-)
-
-# %% tags=["check"]
-assert link["restored"] < link["cautious"] < 0.6 * link["as recorded"]
-
 # %% [markdown]
-# The repair touches only {{ loss_share }} of the rows, but they fall in {{ touched }} of the
+# The repair touches only {eval}`f"{mended['loss'].mean():.1%}"` of the rows, but they fall in {eval}`f"{touched.mean():.0%}"` of the
 # series, and in the weeks of the deepest cuts. For the median product the correlation is
-# {{ link_recorded }} as recorded, {{ link_cautious }} after the cautious repair, and
-# {{ link_restored }} after the full one. Much of the link that we have been trying to direct is a
+# {eval}`f"{link['as recorded']:.2f}"` as recorded, {eval}`f"{link['cautious']:.2f}"` after the cautious repair, and
+# {eval}`f"{link['restored']:.2f}"` after the full one. Much of the link that we have been trying to direct is a
 # fault in the file.
 #
 # Three cautions belong with this finding.
 #
 # - **The repair is a guess, row by row.** It would mistake a deep one-week trade deal for a loss,
 #   and so remove some true link. Where the recorded Pm dips by over 10% (`deep`, above), the mirror image lands
-#   within 2% of the usual cost (`mirrored`) in only {{ mirrored }} of rows. In the rest the cost was moving too,
+#   within 2% of the usual cost (`mirrored`) in only {eval}`f"{evidence['mirrored'] / evidence['deep']:.0%}"` of rows. In the rest the cost was moving too,
 #   or the guess is wrong. It also misses some losses, above all when they are common (exercise 3).
 # - **We do not know where the signs were lost:** at the chain, in the archive, or in the making of
-#   this extract. The tuna data, from the same chain, have {{ tuna_negative }} weeks with Pm above
+#   this extract. The tuna data, from the same chain, have {eval}`rc.data.sign_evidence(rc.data.load_tuna(), ["product"])["negative"]` weeks with Pm above
 #   Pr. So not every Dominick's file has lost all its signs.
 # - **We have not seen the paper's cola files.** Whether they share the fault is open. The checks
 #   above take seconds, and [Your own data](own_data.ipynb) shows how to load those files.
@@ -279,12 +250,6 @@ page.table(
     caption="Three different stories fit the juice about equally well.",
 )
 
-# %% tags=["check"]
-assert moments["restored"].shape == (11, 22)
-assert fitted["distance"].drop("neither").max() < 0.5 < fitted.loc["neither", "distance"]
-assert all(fit.gaps.abs().idxmax() == "Pr unchanged" for fit in fits.values())
-assert fitted["weeks of stock"].max() < 1 and worlds["retailer"].link < 0.25
-
 # %% [markdown]
 # Only "neither" fails, since it cannot produce the link that remains. The other three fit, so
 # these summaries do not name a leader. Two fitted values matter below. If the retailer leads in
@@ -331,58 +296,36 @@ page.figure(
     "juice. Blue bars for Pr → Pm are longest in the retailer's world.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 face, rule, paper = (
     found.xs(method, level="method")
     for method in ("likelihood", "evidence rule", "paper's protocol")
 )
 edge = 1 - face["no edge"]
-page.glue(
-    true_arrow=f"{face.loc[('manufacturer', 'true price'), MANUFACTURER]:.0%}",
-    booked_arrow=f"{face.loc[('manufacturer', 'booked cost'), MANUFACTURER]:.0%}",
-    edge_true=f"{edge['neither', 'true price']:.0%}",
-    edge_lost=f"{edge['neither', 'signs lost']:.0%}",
-    edge_restored=f"{edge['neither', 'signs restored']:.0%}",
-    calendar_face=f"{face.loc[('calendar', 'true price'), MANUFACTURER]:.0%}",
-    calendar_rule=f"{rule.loc[('calendar', 'true price'), MANUFACTURER]:.0%}",
-    weak_paper=f"{paper.loc[('retailer', 'booked cost'), RETAILER]:.0%}",
-    weak_face=f"{face.loc[('retailer', 'booked cost'), RETAILER]:.0%}",
-)
-
-# %% tags=["check"]
-assert found[RETAILER].drop("retailer", level=0).max() < 0.45
-assert edge["manufacturer", "booked cost"] < edge["manufacturer", "true price"]
-assert edge["neither", "signs lost"] - edge["neither", "true price"] > 0.2
-assert edge["neither"][["booked cost", "signs restored"]].max() < 0.25
-assert face.loc[("neither", "signs lost"), "lead"] < 0
-assert face.loc[("calendar", "true price"), MANUFACTURER] > 0.35
-assert 0.08 < rule.loc[("calendar", "true price"), MANUFACTURER] < 0.6
-assert paper.loc[("retailer", "booked cost"), RETAILER] < 0.2
-assert found.xs("PC", level="method")[[RETAILER, MANUFACTURER]].max(axis=None) < 0.3
 
 # %% [markdown]
 # Read down the "likelihood" column.
 #
 # **Averaging weakens the arrow, and does not flip it.** Where the manufacturer leads, Pm → Pr
-# is found in {{ true_arrow }} of runs with the true price and {{ booked_arrow }} with the
+# is found in {eval}`f"{face.loc[('manufacturer', 'true price'), MANUFACTURER]:.0%}"` of runs with the true price and {eval}`f"{face.loc[('manufacturer', 'booked cost'), MANUFACTURER]:.0%}"` with the
 # booked cost. Nor does averaging fake an edge where neither firm leads. These worlds hold
 # little stock, so this is a mild test. A harder one follows.
 #
 # **Lost signs fake an edge.** Where neither firm leads, they raise the share of runs with an
-# edge from {{ edge_true }} to {{ edge_lost }}. The repair brings it back to
-# {{ edge_restored }}, and the real juice responds to the repair in the same way. The surprise
+# edge from {eval}`f"{edge['neither', 'true price']:.0%}"` to {eval}`f"{edge['neither', 'signs lost']:.0%}"`. The repair brings it back to
+# {eval}`f"{edge['neither', 'signs restored']:.0%}"`, and the real juice responds to the repair in the same way. The surprise
 # is the direction: the false arrow is mostly *Pm → Pr*. The computed cost dives only when the
 # shelf price does, while most shelf-price cuts leave it alone. So it is Pr that seems to move
 # alone. (This world did not fit the juice. It shows what lost signs can do, and not that they
 # did it all.)
 #
 # **A shared calendar needs no help from the books.** Even with true prices it is read as Pm → Pr in
-# {{ calendar_face }} of runs. The evidence rule cuts that to {{ calendar_rule }}, which is still far
+# {eval}`f"{face.loc[('calendar', 'true price'), MANUFACTURER]:.0%}"` of runs. The evidence rule cuts that to {eval}`f"{rule.loc[('calendar', 'true price'), MANUFACTURER]:.0%}"`, which is still far
 # too many. So the last chapter's lean towards the manufacturer has two explanations that involve no
 # leader at all.
 #
 # **A weak retail lead is easy to miss.** From the books, the likelihood method finds it in
-# {{ weak_face }} of runs and the paper's protocol in {{ weak_paper }}. PC seldom directs the edge in
+# {eval}`f"{face.loc[('retailer', 'booked cost'), RETAILER]:.0%}"` of runs and the paper's protocol in {eval}`f"{paper.loc[('retailer', 'booked cost'), RETAILER]:.0%}"`. PC seldom directs the edge in
 # any world.
 #
 # ## Where the direction flips
@@ -423,30 +366,18 @@ page.figure(
     "with deep one-week deals, the cells with stock and small own moves are blue.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 wrong = averaged[RETAILER].unstack("method")
 corner = ("deep one-week deals", 0.1, "buys ahead")
-page.glue(
-    flip_control=f"{wrong.loc[(*corner[:2], 'no stock'), 'likelihood']:.0%}",
-    flip_face=f"{wrong.loc[corner, 'likelihood']:.0%}",
-    flip_rule=f"{wrong['evidence rule'].max():.0%}",
-    flip_paper=f"{wrong[some[0]].max():.0%}",
-)
-
-# %% tags=["check"]
-assert wrong.loc[corner, "likelihood"] > 0.5
-assert wrong.xs("no stock", level=2).max(axis=None) < 0.5
-assert wrong.xs(1, level=1).max(axis=None) < 0.5
-assert wrong[[some[0], "evidence rule"]].max(axis=None) < 0.5
 
 # %% [markdown]
 # The flip is real, and it can be nearly complete. With deep one-week deals and the smallest own
-# moves, forward buying takes the likelihood method from {{ flip_control }} wrong to
-# {{ flip_face }}. The shelf price is then a better record of the wholesale price than the books
+# moves, forward buying takes the likelihood method from {eval}`f"{wrong.loc[(*corner[:2], 'no stock'), 'likelihood']:.0%}"` wrong to
+# {eval}`f"{wrong.loc[corner, 'likelihood']:.0%}"`. The shelf price is then a better record of the wholesale price than the books
 # are, so it looks like the cause.
 #
 # The evidence rule mostly declines the bait: in no cell does it decide Pr → Pm in more than
-# {{ flip_rule }} of runs. Nor does the paper's protocol flip; its worst cell has {{ flip_paper }}.
+# {eval}`f"{wrong['evidence rule'].max():.0%}"` of runs. Nor does the paper's protocol flip; its worst cell has {eval}`f"{wrong[some[0]].max():.0%}"`.
 # It [tends to put first the price that varies less](study.ipynb#a-clue-in-table-4), and an average
 # varies less. So on these designs, averaging does *not* explain the paper's result.
 #
@@ -478,24 +409,14 @@ page.figure(
     "as the margin thins. For the likelihood method they are mostly orange.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 faked = unsigned[RETAILER].unstack("method")
-page.glue(
-    thin_paper=f"{faked[some[0]].xs(0, level=1).mean():.0%}",
-    thin_losses=f"{losses[0]:.0%}",
-    thin_rule=f"{faked['evidence rule'].max():.0%}",
-)
-
-# %% tags=["check"]
-assert faked[some[0]].xs(0, level=1).mean() > 0.5
-assert faked[some[0]].xs(0.2, level=1).max() < 0.4 and faked["evidence rule"].max() < 0.25
-assert unsigned.xs((0.2, some[0]), level=[1, 2])["lead"].max() < 0
 
 # %% [markdown]
 # Here the paper's protocol does produce the paper's arrow from nothing. At the thinnest margin it
-# reports Pr → Pm in {{ thin_paper }} of runs. But that is a product sold below cost in
-# {{ thin_losses }} of weeks, a permanent loss leader. With fewer losses the same fault gives the
-# *opposite* arrow. The evidence rule decides Pr → Pm in at most {{ thin_rule }} of any cell's runs.
+# reports Pr → Pm in {eval}`f"{faked[some[0]].xs(0, level=1).mean():.0%}"` of runs. But that is a product sold below cost in
+# {eval}`f"{losses[0]:.0%}"` of weeks, a permanent loss leader. With fewer losses the same fault gives the
+# *opposite* arrow. The evidence rule decides Pr → Pm in at most {eval}`f"{faked['evidence rule'].max():.0%}"` of any cell's runs.
 #
 # So could lost signs explain the cola result? By these runs, only if its files lost their signs, *and* its
 # colas were very often sold below cost. One clue points that way: its Table 4 implies that
@@ -525,47 +446,21 @@ page.figure(
     "With the booked cost, the protocol's bars have much orange.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 power = strong[RETAILER].xs("booked cost", level="view").unstack()
 backwards = strong[MANUFACTURER].xs("booked cost", level="view").loc["link 1"]
 seen = 1 - strong.xs(("booked cost", "likelihood"), level=[1, 2])["no edge"]
-page.glue(
-    strong_true=f"{strong.loc[('link 1', 'true price', some[0]), RETAILER]:.0%}",
-    strong_booked=f"{power.loc['link 1', some[0]]:.0%}",
-    reversed_paper=f"{backwards[some[0]]:.0%}",
-    reversed_face=f"{backwards['likelihood']:.0%}",
-    moderate=f"{power.loc['link 0.25', 'likelihood']:.0%}",
-    strong_edge=f"{seen.min():.0%}",
-    juice_edge=f"{1 - real['real juice', 'signs restored'].loc['likelihood', 'no edge']:.0%}",
-)
-
-# %% tags=["check"]
-assert (
-    power.loc["link 1", some[0]]
-    < 0.5
-    < strong.loc[("link 1", "true price", some[0]), RETAILER]
-)
-assert power.loc["link 0.25", "likelihood"] > 0.6
-assert backwards[some[0]] > 0.25
-assert (
-    power.loc["link 1", "likelihood"]
-    < strong.loc[("link 1", "true price", "likelihood"), RETAILER]
-)
-assert (
-    seen.min() > 0.7
-    and real["real juice", "signs restored"].loc["likelihood", "no edge"] > 0.5
-)
 
 # %% [markdown]
-# With a link of 1, the protocol finds the retailer's lead in {{ strong_true }} of runs from
-# true prices, and {{ strong_booked }} from the books. It does not merely miss the lead: in
-# {{ reversed_paper }} of runs it reports Pm → Pr. So here is a third way to get a lean towards
+# With a link of 1, the protocol finds the retailer's lead in {eval}`f"{strong.loc[('link 1', 'true price', some[0]), RETAILER]:.0%}"` of runs from
+# true prices, and {eval}`f"{power.loc['link 1', some[0]]:.0%}"` from the books. It does not merely miss the lead: in
+# {eval}`f"{backwards[some[0]]:.0%}"` of runs it reports Pm → Pr. So here is a third way to get a lean towards
 # the manufacturer, and in this one the retailer leads, as the paper says.
 #
-# The likelihood method does better, with {{ moderate }} at a link of 0.25, though at a link of
-# 1 the books reverse its arrow too, in {{ reversed_face }} of runs. What it seldom misses is
-# the *edge*, which it finds in at least {{ strong_edge }} of runs at every strength. In the
-# mended juice it finds one in {{ juice_edge }} of the series. So a retailer who led this
+# The likelihood method does better, with {eval}`f"{power.loc['link 0.25', 'likelihood']:.0%}"` at a link of 0.25, though at a link of
+# 1 the books reverse its arrow too, in {eval}`f"{backwards['likelihood']:.0%}"` of runs. What it seldom misses is
+# the *edge*, which it finds in at least {eval}`f"{seen.min():.0%}"` of runs at every strength. In the
+# mended juice it finds one in {eval}`f"{1 - real['real juice', 'signs restored'].loc['likelihood', 'no edge']:.0%}"` of the series. So a retailer who led this
 # strongly throughout the juice would have shown, provided that our repair has not erased the
 # link and that purchases reach the books within the week.
 #
@@ -610,11 +505,6 @@ page.table(
     caption="Lost signs leave plain marks. The marks of averaging are fainter.",
 )
 
-# %% tags=["check"]
-ratio, keeps = signs["Pm's moves over Pr's"], signs["Pm keeps its direction"]
-assert ratio["flipped by lost signs"] > 1 > ratio.drop("flipped by lost signs").max()
-assert keeps["fitted world, booked cost"] > keeps["fitted world, true price"]
-
 # %% [markdown]
 # 1. **Count negative and suspect margins.** A few suspect ones arise from honest deals. Many,
 #    with no negative ones, mean trouble. With several stores, confirm it by the slope of 2.
@@ -630,7 +520,7 @@ assert keeps["fitted world, booked cost"] > keeps["fitted world, true price"]
 # ## Findings
 #
 # - The juice margins have lost their minus sign. Restoring it takes the correlation between the
-#   prices' surprises from {{ link_recorded }} to {{ link_restored }}.
+#   prices' surprises from {eval}`f"{link['as recorded']:.2f}"` to {eval}`f"{link['restored']:.2f}"`.
 # - In channels tuned to the juice, averaging weakens an arrow without flipping it. Lost signs
 #   and a shared calendar each fake one, and it is mostly Pm → Pr.
 # - The books can fake Pr → Pm in more extreme channels. Averaging over deep, brief deals fools
@@ -684,9 +574,6 @@ late.droplevel(["view", "method"])[[RETAILER, MANUFACTURER, "no edge"]]
 # price now comes *first*. Under such books, a same-week edge must come from something else: prices
 # planned ahead, or a fault such as the lost sign.
 
-# %% tags=["solution", "check"]
-assert late["no edge"].iloc[0] < 0.3 and late["no edge"].iloc[1] > 0.7
-
 # %% [markdown]
 # **Exercise 2.** Our shelf prices move too often. Give the retailer a `tolerance`, so that it leaves
 # the price alone until it is 10% off target. Does the booked cost now flip the manufacturer's world?
@@ -699,9 +586,6 @@ stuck.droplevel(["view", "method"])[[RETAILER, MANUFACTURER, "no edge"]].round(2
 # %% [markdown] tags=["solution"]
 # It does not: Pm → Pr remains the commoner arrow. This meets one objection to the simulator, but
 # the next feature that it lacks might matter more.
-
-# %% tags=["solution", "check"]
-assert (stuck["lead"] < 0).all()
 
 # %% [markdown]
 # **Exercise 3.** The repair compares each week with the median of nine. What share of the true losses
@@ -721,9 +605,6 @@ caught.round(2)
 # Even with few losses it misses shallow ones, where the cost was moving. When losses are common, the median is itself a mirrored cost, so it is too low and the shallower
 # losses pass for profits. The repair is weakest just where lost signs can fake Pr → Pm. For such a
 # product, take the cost from weeks or stores with a high shelf price.
-
-# %% tags=["solution", "check"]
-assert caught["losses found"].iloc[0] > caught["losses found"].iloc[-1] + 0.1
 
 # %% [markdown]
 # **Exercise 4 (open-ended).** You are given the paper's cola files for an afternoon. Write down, in

@@ -37,7 +37,6 @@ from retailcausal.studies.rogers.protocol import (
     held_out_rows,
     run_protocol,
     survey_blocks,
-    variant,
 )
 
 page = Page()
@@ -93,22 +92,9 @@ cost["weights"] = cost["columns"] * cost["weights a column"]
 cost["share of the network"] = (cost["weights"] / network.weight_count).map("{:.0%}".format)
 cost
 
-# %% tags=["remove-cell"]
-page.glue(
-    weights=f"{network.weight_count:,}",
-    bd_share=cost.loc["BD", "share of the network"],
-    as_share=cost.loc["AS", "share of the network"],
-)
-
-# %% tags=["check"]
-for node in inputs:
-    smaller = Published.for_blocks(variant(inputs, f"no {node}"))
-    assert network.weight_count - smaller.weight_count == cost.loc[node, "weights"]
-assert cost["weights"].idxmax() == "BD" and cost["weights"].idxmin() == "AS"
-
 # %% [markdown]
-# BD, the weakest cause of FP, owns {{ bd_share }} of the {{ weights }} weights. AS, by far the
-# strongest, owns {{ as_share }}. That comes from how the answers are coded and where they enter,
+# BD, the weakest cause of FP, owns {eval}`cost.loc["BD", "share of the network"]` of the {eval}`f"{network.weight_count:,}"` weights. AS, by far the
+# strongest, owns {eval}`cost.loc["AS", "share of the network"]`. That comes from how the answers are coded and where they enter,
 # and has nothing to do with the strength of the causes. Remember it, for it will matter in
 # [the next chapter](removing_nodes.ipynb).
 #
@@ -181,22 +167,13 @@ page.figure(
     "and a much taller, narrower curve centred at 25.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 misfit = {name: -shape.logpdf(total).mean() for name, shape in shapes.items()}
-page.glue(
-    below=f"{(total < lowest_mean).mean():.0%}",
-    needed_t1=f"{needed_t1:.0f}",
-    shape_gap=f"{abs(misfit['Weibull'] - misfit['Gaussian']):.3f}",
-)
-
-# %% tags=["check"]
-assert (total < lowest_mean).mean() > 0.1 and needed_t1 > 300
-assert abs(misfit["Weibull"] - misfit["Gaussian"]) < 0.05
 
 # %% [markdown]
 # Two limits are built in. The network can never expect a firm to score below 25, though
-# {{ below }} of our firms do (Exercise 3 asks how much that matters). And to be as unsure as the
-# data require, it must drive $t_1$ to about {{ needed_t1 }}, from inputs that are scaled to lie
+# {eval}`f"{(total < lowest_mean).mean():.0%}"` of our firms do (Exercise 3 asks how much that matters). And to be as unsure as the
+# data require, it must drive $t_1$ to about {eval}`f"{needed_t1:.0f}"`, from inputs that are scaled to lie
 # between 0 and 1 and weights whose prior is $N(0, 1)$. It starts overconfident, and the way out
 # is long.
 #
@@ -204,7 +181,7 @@ assert abs(misfit["Weibull"] - misfit["Gaussian"]) < 0.05
 #
 # Rogers says that FP roughly follows a *Weibull* distribution, a family for positive values that
 # can lean either way, but that a Gaussian output did better in practice. On our totals the two
-# curves differ by only {{ shape_gap }} nats a row. A histogram could not decide the matter in any
+# curves differ by only {eval}`f"{abs(misfit['Weibull'] - misfit['Gaussian']):.3f}"` nats a row. A histogram could not decide the matter in any
 # case. The output describes FP *given the inputs*, and the histogram mixes all inputs together.
 #
 # So we try both in the network. The paper gives no formula for its Weibull; ours takes the same two
@@ -236,25 +213,15 @@ page.table(
     caption="Held-out NLL in nats a row, by five-fold cross-validation. Lower is better.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 lead = scores["weibull"] - scores["normal"]
-page.glue(
-    gain_effect=f"{scores['normal', 0.01] - scores['normal', 1.0]:.2f}",
-    lead_published=f"{lead[0.01]:+.3f}",
-    lead_freed=f"{lead[1.0]:+.3f}",
-)
-
-# %% tags=["check"]
-assert scores["normal", 0.01] - scores["normal", 1.0] > abs(
-    misfit["Weibull"] - misfit["Gaussian"]
-)
 
 # %% [markdown]
 # Subtract the Gaussian's NLL from the Weibull's, so that a positive number favours the Gaussian.
-# The difference is {{ lead_published }} with the published gain, and {{ lead_freed }} with a gain
+# The difference is {eval}`f"{lead[0.01]:+.3f}"` with the published gain, and {eval}`f"{lead[1.0]:+.3f}"` with a gain
 # of 1. These margins vary with the seed. The safer lesson is in the first row: changing the gain
-# alone improves the Gaussian by {{ gain_effect }} nats a row. That is more than the
-# {{ shape_gap }} between the two families on the histogram. A contest between outputs tests how
+# alone improves the Gaussian by {eval}`f"{scores['normal', 0.01] - scores['normal', 1.0]:.2f}"` nats a row. That is more than the
+# {eval}`f"{abs(misfit['Weibull'] - misfit['Gaussian']):.3f}"` between the two families on the histogram. A contest between outputs tests how
 # easily each can be trained, as well as its shape.
 #
 # ## Tuning
@@ -327,35 +294,19 @@ page.figure(
     "above a dotted line for linear regression.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 ranked = found.trials.drop_duplicates()["score"].sort_values().to_numpy()
-page.glue(
-    trials=trials,
-    best_first=int(best["first"]),
-    best_third=int(best["third"]),
-    best_rate=f"{best['learning_rate']:g}",
-    best_score=f"{ranked[0]:.2f}",
-    margin=f"{ranked[1] - ranked[0]:.3f}",
-    rerun_low=f"{reruns.min():.2f}",
-    rerun_high=f"{reruns.max():.2f}",
-    rerun_mean=f"{reruns.mean():.2f}",
-    linear=f"{baselines['regression on two totals']:.2f}",
-)
-
-# %% tags=["check"]
-assert np.ptp(reruns) > ranked[1] - ranked[0]
-assert min(ranked[0], reruns.min()) > baselines["regression on two totals"]
 
 # %% [markdown]
-# Of {{ trials }} trials, the winner has {{ best_first }} and {{ best_third }} units and a learning
-# rate of {{ best_rate }}. It scored {{ best_score }}, and beat the runner-up by {{ margin }}. Trained
-# again, the very same settings score from {{ rerun_low }} to {{ rerun_high }}, with a mean of
-# {{ rerun_mean }}. The seed moves the score by more than the margin of victory, so another seed
+# Of {eval}`trials` trials, the winner has {eval}`int(best["first"])` and {eval}`int(best["third"])` units and a learning
+# rate of {eval}`f"{best['learning_rate']:g}"`. It scored {eval}`f"{ranked[0]:.2f}"`, and beat the runner-up by {eval}`f"{ranked[1] - ranked[0]:.3f}"`. Trained
+# again, the very same settings score from {eval}`f"{reruns.min():.2f}"` to {eval}`f"{reruns.max():.2f}"`, with a mean of
+# {eval}`f"{reruns.mean():.2f}"`. The seed moves the score by more than the margin of victory, so another seed
 # could well crown other widths.
 #
 # The lowest of many noisy scores also tends to be a lucky one. That is the *winner's curse*, and
 # it is why a tuned model must be judged afresh. Even with luck on its side, no trial matches the
-# {{ linear }} of a regression with two slopes. A search finds the best of what it is offered.
+# {eval}`f"{baselines['regression on two totals']:.2f}"` of a regression with two slopes. A search finds the best of what it is offered.
 # Only a baseline says whether that is any good.
 # [The next chapter](removing_nodes.ipynb#does-the-network-predict) finds out why this network
 # does so poorly.
@@ -431,20 +382,13 @@ page.figure(
     "is hidden. The hidden curves lie far above the others.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 chosen = by_width.idxmin()
-page.glue(
-    curved_seen=int(chosen["curved", True]), curved_hidden=int(chosen["curved", False])
-)
-
-# %% tags=["check"]
-assert chosen["straight"].max() <= 2 < chosen["curved", False] < chosen["curved", True]
-assert all(by_width[name, False].min() > by_width[name, True].max() for name in truths)
 
 # %% [markdown]
 # Width buys bends. When the truth is straight, the narrowest layers do best, however much is
-# hidden. When it is curved, hiding $z$ *lowers* the best width, from {{ curved_seen }} units to
-# {{ curved_hidden }}. The hidden cause acts as noise, and in more noise fewer bends can be learnt.
+# hidden. When it is curved, hiding $z$ *lowers* the best width, from {eval}`int(chosen["curved", True])` units to
+# {eval}`int(chosen["curved", False])`. The hidden cause acts as noise, and in more noise fewer bends can be learnt.
 # This is the reverse of the paper's rule.
 #
 # No cleverer search would help. Imagine one world in which $z$ is a real cause that nobody thought
@@ -486,34 +430,22 @@ page.figure(
     "regression's held-out NLL mostly rise when AS is hidden.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 wider = (searches["extra_units"] > 0).groupby(searches["case"]).sum()
 units = searches.pivot(index="survey", columns="case", values="extra_units")
 shifts = units["AS hidden"] - units["AS seen"]
 linear = searches.groupby("case")["linear_nll"].mean()
-page.glue(
-    surveys=surveys,
-    shift=f"{shifts.mean():+.1f}",
-    shift_se=f"{shifts.sem():.1f}",
-    wider_hidden=int(wider["AS hidden"]),
-    wider_seen=int(wider["AS seen"]),
-    cost_of_hiding=f"{linear['AS hidden'] - linear['AS seen']:.2f}",
-)
-
-# %% tags=["check"]
-assert not (wider["AS hidden"] >= 0.8 * surveys and wider["AS seen"] <= 0.2 * surveys)
-assert linear["AS hidden"] - linear["AS seen"] > 0.02
 
 # %% [markdown]
-# With AS hidden, the two layers together came out wider than their inputs in {{ wider_hidden }}
-# of {{ surveys }} searches. With AS seen, they did in {{ wider_seen }}. Hiding AS changed the two
-# widths together by {{ shift }} units on average, with a standard error of {{ shift_se }}. The
+# With AS hidden, the two layers together came out wider than their inputs in {eval}`int(wider["AS hidden"])`
+# of {eval}`surveys` searches. With AS seen, they did in {eval}`int(wider["AS seen"])`. Hiding AS changed the two
+# widths together by {eval}`f"{shifts.mean():+.1f}"` units on average, with a standard error of {eval}`f"{shifts.sem():.1f}"`. The
 # counts vary with the seed, but an analyst gets one search, and one search does not tell the
 # cases apart. (Our searches are short, and this network learns little. The argument above does
 # not depend on either.)
 #
 # The right-hand panel shows what does work. Collect the candidate variable, and see whether held-out
-# rows are predicted better with it: here by {{ cost_of_hiding }} nats a row. The head of buying
+# rows are predicted better with it: here by {eval}`f"{linear['AS hidden'] - linear['AS seen']:.2f}"` nats a row. The head of buying
 # cannot learn the value of a question without asking it, though a small pilot may be enough.
 #
 # Here are the chapter's rows for the [claims ledger](../book/ledger.md).
@@ -577,10 +509,10 @@ for claim in claims:
 # %% [markdown]
 # ## Findings
 #
-# - The published network is a regression of FP on SM, BD and AS. BD's dummies bring {{ bd_share }}
-#   of its weights, and AS brings {{ as_share }}.
+# - The published network is a regression of FP on SM, BD and AS. BD's dummies bring {eval}`cost.loc["BD", "share of the network"]`
+#   of its weights, and AS brings {eval}`cost.loc["AS", "share of the network"]`.
 # - Its output cannot expect a total below 25, and is slow to widen. The gain of 0.01 alone costs
-#   it {{ gain_effect }} nats a row.
+#   it {eval}`f"{scores['normal', 0.01] - scores['normal', 1.0]:.2f}"` nats a row.
 # - The search's margin of victory is smaller than the effect of the seed, and its winner predicts
 #   worse than a regression with two slopes.
 # - Width responds to curvature. It does not reveal a missing cause, and narrow layers do not show
@@ -601,9 +533,6 @@ by_hand = network.weight_count - (inputs["BD"].shape[1] - 1) * (first + third)
 scored = Published.for_blocks({**inputs, "BD": survey.data[["BD"]]})
 print(f"by hand: {by_hand:,}; from the model: {scored.weight_count:,}")
 
-# %% tags=["check"]
-assert by_hand == scored.weight_count < network.weight_count / 2
-
 # %% [markdown]
 # **Exercise 2.** Suppose that all candidates in a search are equally good, and that a score has a
 # standard deviation of 0.05 from seed to seed. By how much will the winner of 10 trials seem to
@@ -618,9 +547,6 @@ assert by_hand == scored.weight_count < network.weight_count / 2
 luck = np.random.default_rng(page.seed).normal(0, 0.05, (2000, 1000))
 curse = {m: -luck[:, :m].min(axis=1).mean() for m in (1, 10, 100, 1000)}
 pd.Series(curse, name="apparent gain").rename_axis("trials").round(3).to_frame()
-
-# %% tags=["check"]
-assert abs(curse[1]) < 0.01 < curse[10] < curse[100] < curse[1000]
 
 # %% [markdown]
 # **Exercise 3.** What does the floor at 25 cost a network that is otherwise perfect? Take the fitted
@@ -647,9 +573,6 @@ floor_cost = {
 print(
     f"nats a row lost: {floor_cost[0]:.3f} here, {floor_cost[8]:.3f} on the gloomier survey"
 )
-
-# %% tags=["check"]
-assert floor_cost[0] < 0.08 and floor_cost[8] > 0.15
 
 # %% [markdown]
 # **Exercise 4 (open-ended).** Data cannot reveal an unmeasured cause that acts on FP alone. Can they

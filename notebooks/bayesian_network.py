@@ -27,7 +27,7 @@ import pandas as pd
 from scipy.optimize import minimize
 
 import retailcausal as rc
-from retailcausal.network import INITIAL_KL, DenseFlipout, LinearGaussian, Published
+from retailcausal.network import DenseFlipout, LinearGaussian, Published
 from retailcausal.network.flipout import flipout
 from retailcausal.plots import style
 from retailcausal.plots.graphs import draw_graphs
@@ -106,15 +106,9 @@ seeing = gain_from_assortment(stores["joint"])
 doing = gain_from_assortment(stores["P(SM | parents)"] * stores["P(FP | parents)"])
 print(f"seeing: {seeing:+.2f}   doing: {doing:+.2f}")
 
-# %% tags=["remove-cell"]
-page.glue(seeing=f"{100 * seeing:.0f}", doing=f"{100 * doing:.0f}")
-
-# %% tags=["check"]
-assert np.isclose(stores["joint"].sum(), 1) and np.isclose(doing, 0.2) and seeing > doing
-
 # %% [markdown]
-# Stores with a good assortment are {{ seeing }} percentage points likelier to do well. Giving a
-# store one raises its chance by only {{ doing }} points, the number that we planted. The rest
+# Stores with a good assortment are {eval}`f"{100 * seeing:.0f}"` percentage points likelier to do well. Giving a
+# store one raises its chance by only {eval}`f"{100 * doing:.0f}"` points, the number that we planted. The rest
 # belongs to the good managers who tend to have good assortments. SM is a *confounder*: a common
 # cause of AS and FP.
 #
@@ -270,23 +264,14 @@ fitted = {"KL left out": best(0), "KL not divided by n": best(1), "KL / n": best
 fitted["exact posterior"] = exact[["mean", "sd"]].to_numpy()
 pd.DataFrame(fitted, index=["mean", "sd"]).T.round(3)
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 elbo = -n * nll(*fitted["KL / n"]) - kl(*fitted["KL / n"])
-page.glue(elbo=f"{elbo:.2f}", evidence=f"{line.log_evidence():.2f}")
-
-# %% tags=["check"]
-assert np.allclose(fitted["KL / n"], fitted["exact posterior"], atol=2e-3)
-assert (
-    fitted["KL left out"][1] < 0.005 and fitted["KL not divided by n"][1] > 2 * exact["sd"]
-)
-assert abs(fitted["KL not divided by n"][0]) < abs(exact["mean"])
-assert abs(elbo - line.log_evidence()) < 1e-3
 
 # %% [markdown]
 # Without the KL, the doubt collapses and we have an ordinary network. With the whole KL, we act as
 # if we had seen one row: the weight is shrunk and far too vague. With $\mathrm{KL}/n$, as Rogers has it, we
-# recover the posterior. The bound is then tight: the ELBO is {{ elbo }} and the log evidence is
-# {{ evidence }}.
+# recover the posterior. The bound is then tight: the ELBO is {eval}`f"{elbo:.2f}"` and the log evidence is
+# {eval}`f"{line.log_evidence():.2f}"`.
 #
 # ### Every weight pays
 #
@@ -302,20 +287,12 @@ layer.build((None, 48))  # 48 inputs and 48 units, like the paper's first layer
 per_weight = float(layer.kl()) / (48 * 48)
 print(f"KL of an untrained weight: {per_weight:.1f} nats")
 
-# %% tags=["check"]
-assert abs(per_weight - INITIAL_KL) < 0.02
-
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 weights = Published().weight_count
-page.glue(
-    per_weight=f"{INITIAL_KL:.2f}",
-    weights=f"{weights:,}",
-    start_kl=f"{INITIAL_KL * weights / 323:.0f}",
-)
 
 # %% [markdown]
-# The paper's network, as we rebuild it, has {{ weights }} weights and about 323 training rows. So
-# its loss starts with {{ start_kl }} nats of KL a row, *before it has seen any data*. Keep that
+# The paper's network, as we rebuild it, has {eval}`f"{weights:,}"` weights and about 323 training rows. So
+# its loss starts with {eval}`f"{INITIAL_KL * weights / 323:.0f}"` nats of KL a row, *before it has seen any data*. Keep that
 # in mind for [Removing nodes](removing_nodes.ipynb).
 #
 # ## Flipout
@@ -358,14 +335,6 @@ pd.concat(
     {name: pd.DataFrame(z, columns=["unit 1", "unit 2"]) for name, z in outputs.items()},
     axis=1,
 ).round(2)
-
-# %% tags=["check"]
-assert np.allclose(outputs["row by row"], outputs["Flipout"])
-assert (
-    np.ptp(outputs["shared"], axis=0).max()
-    < 1e-12
-    < np.ptp(outputs["Flipout"], axis=0).max()
-)
 
 # %% [markdown]
 # With a shared draw the three rows get the same perturbation, and so the same output. Flipout
@@ -423,17 +392,9 @@ page.figure(
     alt="Variance against batch size on log axes. The shared line flattens after 16 rows. The Flipout line follows the falling dashed line.",
 )
 
-# %% tags=["remove-cell"]
-page.glue(gain_large=f"{reduction[256]:.0f}", gain_small=f"{reduction[4]:.1f}")
-
-# %% tags=["check"]
-assert reduction[256] > 5 and reduction[4] < 2.5 and 0.75 < reduction[1] < 1.33
-assert relative.loc[256, "shared"] > 0.7 * relative.loc[64, "shared"]
-assert relative.loc[256, "flipout"] < 3 * relative.loc[256, "independent"]
-
 # %% [markdown]
-# At 256 rows Flipout divides the variance by {{ gain_large }}. At the paper's batch of 4, the
-# ratio is only {{ gain_small }}: with so few rows, much of the noise is in the term $a / M$,
+# At 256 rows Flipout divides the variance by {eval}`f"{reduction[256]:.0f}"`. At the paper's batch of 4, the
+# ratio is only {eval}`f"{reduction[4]:.1f}"`: with so few rows, much of the noise is in the term $a / M$,
 # which Flipout does not touch.
 #
 # Notice what Flipout is not. It is not a different model or a different loss, and it perturbs a
@@ -516,16 +477,8 @@ page.figure(
     alt="Left: all estimated means lie on the exact values. Right: Flipout's standard deviations stay on the exact line, while Vadam's rise with the batch size.",
 )
 
-# %% tags=["remove-cell"]
-page.glue(vadam_4=f"{widths['vadam', 4]:.1f}", vadam_32=f"{widths['vadam', 32]:.1f}")
-
-# %% tags=["check"]
-assert all(np.allclose(fit["mean"], target["mean"], atol=0.03) for fit in found.values())
-assert np.allclose(widths["flipout"], 1, atol=0.15) and abs(widths["vadam", 1] - 1) < 0.3
-assert 1.5 < widths["vadam", 4] < widths["vadam", 32]
-
 # %% [markdown]
-# Vadam's standard deviations are {{ vadam_4 }} times too large at batch 4, and {{ vadam_32 }}
+# Vadam's standard deviations are {eval}`f"{widths['vadam', 4]:.1f}"` times too large at batch 4, and {eval}`f"{widths['vadam', 32]:.1f}"`
 # times at batch 32. Adam squares the batch's *mean* gradient, in which the rows partly cancel. So
 # $v$ understates the curvature, and $\sigma$ comes out too large.
 #
@@ -561,22 +514,9 @@ forecast["observed"] = network.observed(new, "FP")
 covered = forecast["observed"].between(forecast["lower"], forecast["upper"])
 forecast.head(4).round(1)
 
-# %% tags=["remove-cell"]
-page.glue(
-    covered=f"{covered.mean():.0%}",
-    spread=f"{forecast['sd'].mean():.1f}",
-    raw_spread=f"{forecast['observed'].std():.1f}",
-)
-
-# %% tags=["check"]
-assert (
-    0.85 < covered.mean() < 0.95
-    and forecast["sd"].mean() < 0.9 * forecast["observed"].std()
-)
-
 # %% [markdown]
-# The intervals hold {{ covered }} of them. They are wide: knowing a firm's answers cuts the
-# standard deviation of its FP total only from {{ raw_spread }} to {{ spread }} points. The network
+# The intervals hold {eval}`f"{covered.mean():.0%}"` of them. They are wide: knowing a firm's answers cuts the
+# standard deviation of its FP total only from {eval}`f"{forecast['observed'].std():.1f}"` to {eval}`f"{forecast['sd'].mean():.1f}"` points. The network
 # knows how little it knows.
 #
 # ### Where the world bends
@@ -611,10 +551,6 @@ page.figure(
     alt="Points that rise and then level off. The network's curve and band follow them, while a "
     "dashed straight line overshoots at both ends.",
 )
-
-# %% tags=["check"]
-truth = 100 * np.tanh(lines / 20)
-assert np.abs(curve["mean"] - truth).mean() < 0.4 * np.abs(straight - truth).mean()
 
 # %% [markdown]
 # The curve is a few straight pieces, joined where a ReLU switches on. Each join needs weights
@@ -664,25 +600,16 @@ page.figure(
     alt="A cloud of points with a steep line for seeing, and a shallower line for doing that lies along the dashed planted slope.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 seen_slope, done_slope = (np.polyfit(levels, fp, 1)[0] for fp in (seen, done))
 design = world.latent[["AS", "SM", "BD"]].assign(intercept=1)
 regression = np.linalg.lstsq(design, world.latent["FP"])[0][0]
-page.glue(
-    seen_slope=f"{seen_slope:.2f}",
-    done_slope=f"{done_slope:.2f}",
-    regression=f"{regression:.2f}",
-)
-
-# %% tags=["check"]
-assert abs(done_slope - 0.3) < 0.1 and seen_slope > done_slope + 0.25
-assert abs(done_slope - regression) < 0.04
 
 # %% [markdown]
 # Told only a firm's AS, the network infers that good management probably goes with a good
-# assortment, and the slope is {{ seen_slope }}. Under `do`, each firm keeps its own management,
-# and the slope is {{ done_slope }}. What separates that from 0.3 is mostly the luck of the
-# sample: a regression that holds SM and BD fixed gives {{ regression }} on the same firms.
+# assortment, and the slope is {eval}`f"{seen_slope:.2f}"`. Under `do`, each firm keeps its own management,
+# and the slope is {eval}`f"{done_slope:.2f}"`. What separates that from 0.3 is mostly the luck of the
+# sample: a regression that holds SM and BD fixed gives {eval}`f"{regression:.2f}"` on the same firms.
 #
 # > **The graph does the causal work.** The network was right because we gave it the right graph,
 # > with the confounder measured exactly. Nothing in training checks either, and the intervals do
@@ -693,9 +620,9 @@ assert abs(done_slope - regression) < 0.04
 # - A Bayesian network is a product of one distribution for each node. To intervene is to replace
 #   one of them.
 # - The loss of a Bayesian neural network is $\mathrm{NLL} + \mathrm{KL}/n$. Each untrained weight adds
-#   {{ per_weight }} nats to the KL, whatever its input means.
-# - Flipout lowers the noise of the gradient: by a factor of {{ gain_large }} at batch 256 here,
-#   but only {{ gain_small }} at the paper's batch of 4.
+#   {eval}`f"{INITIAL_KL:.2f}"` nats to the KL, whatever its input means.
+# - Flipout lowers the noise of the gradient: by a factor of {eval}`f"{reduction[256]:.0f}"` at batch 256 here,
+#   but only {eval}`f"{reduction[4]:.1f}"` at the paper's batch of 4.
 # - Vadam finds the posterior's mean. It overstates the spread unless a batch is one row, and its
 #   loss omits the KL.
 # - Given the true graph, a network gives honest intervals, follows a bend, and recovers a planted
@@ -734,9 +661,6 @@ exacts = {
 spreads = pd.DataFrame(exacts).T[["sd", "marginal_sd"]].rename_axis("correlation")
 spreads.round(3)
 
-# %% tags=["check"]
-assert spreads.loc[0.99, "marginal_sd"] > 4 * spreads.loc[0.99, "sd"]
-
 # %% [markdown]
 # **Exercise 3.** A real analyst sees items, not nodes. Simulate a world in which AS has *no*
 # effect on FP, fit the network to the items, and ask what ten more points of AS would do. Explain
@@ -757,9 +681,6 @@ low, high = (
 path = rc.fit_sem(null.model, null.data).graph.edges["AS", "FP"]["std_all"]
 print(f"network: {high - low:+.1f} points of FP; the SEM's standardised path: {path:+.2f}")
 
-# %% tags=["check"]
-assert high - low > 0.3 and abs(path) < 0.1
-
 # %% [markdown]
 # **Exercise 4 (open-ended).** Rogers trains with batches of 4. Would you? Design an experiment
 # that would choose a batch size for Flipout, and say what you would hold fixed. Would your answer
@@ -775,9 +696,6 @@ assert high - low > 0.3 and abs(path) < 0.1
 # %% tags=["solution"]
 wider = gradient_variance(inputs, total, sd=0.3, draws=50, seed=page.seed)
 pd.concat({"sd 0.05": variance, "sd 0.3": wider}, axis=1).astype(float).round(2)
-
-# %% tags=["check"]
-assert (wider > variance).all(axis=None)
 
 # %% [markdown]
 # ## Reading

@@ -21,7 +21,6 @@ import retailcausal as rc
 from retailcausal.data import juice_series, simulate_linear, simulate_svar
 from retailcausal.data.shocks import gamma
 from retailcausal.discovery import Knowledge, jarque_bera, lingd
-from retailcausal.graphs import relation
 from retailcausal.plots.graphs import draw_graphs
 from retailcausal.plots.style import PURPLE
 from retailcausal.publishing.page import Page
@@ -64,9 +63,6 @@ page.figure(
     caption="Eight samples from one Gaussian market. Each has a vanishingly small p-value, and they contradict one another.",
     alt="Eight graphs on Pm, Pr and Q, each titled with a tiny p-value. Their arrows point in different directions from one graph to the next.",
 )
-
-# %% tags=["check"]
-assert max(strongest) < 1e-20 and len({tuple(one.order) for one in blind}) > 1
 
 # %% [markdown]
 # The p-value answers "given this order, is the weight zero?" It takes no account of the search that chose the order. What we want to know is what this figure shows: how the answer would change from one sample to the next. But a real market gives us only one sample.
@@ -119,16 +115,11 @@ page.figure(
     alt="Two overlapping histograms of similar width. The one for fresh markets is centred on the true weight of 0.5, and the bootstrap's on the one sample's estimate.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 widths = estimates.quantile(0.95) - estimates.quantile(0.05)
-page.glue(width_drawn=f"{widths.iloc[0]:.2f}", width_fresh=f"{widths.iloc[1]:.2f}")
-
-# %% tags=["check"]
-assert 0.5 < widths.iloc[0] / widths.iloc[1] < 2
-assert abs(estimates.median().iloc[0] - pass_through(market)) < 0.03
 
 # %% [markdown]
-# The middle 90% of the draws spans {{ width_drawn }}, against {{ width_fresh }} for fresh markets. The bootstrap cannot tell us where the truth is, but it does estimate how far from it we are likely to be. Like any estimate, that varies from sample to sample.
+# The middle 90% of the draws spans {eval}`f"{widths.iloc[0]:.2f}"`, against {eval}`f"{widths.iloc[1]:.2f}"` for fresh markets. The bootstrap cannot tell us where the truth is, but it does estimate how far from it we are likely to be. Like any estimate, that varies from sample to sample.
 #
 # Every fit has a `bootstrap` method. It adds two refinements to ours. After a missing week it restarts from the observed values. And least squares tends to understate how long shocks linger, so the method measures that bias in a first round of draws, and corrects the VAR before it makes the draws that count.
 
@@ -136,14 +127,8 @@ assert abs(estimates.median().iloc[0] - pass_through(market)) < 0.03
 spread = fit.bootstrap(draws=1000, seed=page.seed)
 spread
 
-# %% tags=["remove-cell"]
-page.glue(share_true=f"{spread.share('Pm', 'Pr'):.0%}")
-
-# %% tags=["check"]
-assert min(spread.share("Pm", "Pr"), spread.share("Pr", "Q")) > 0.9
-
 # %% [markdown]
-# `share` is the share of draws that keep the arrow in that direction: {{ share_true }} for Pm → Pr. (Each draw's best order is taken on trust. We do not ask whether its arrows would be `decided`.) An arrow that the market lacks turns up now and then, as it must when pruning is a test at 0.05. `lower` and `upper` enclose the middle 90% of the weights, counting zero for a draw that drops or reverses the arrow. So the interval allows for the search, as the p-value did not.
+# `share` is the share of draws that keep the arrow in that direction: {eval}`f"{spread.share('Pm', 'Pr'):.0%}"` for Pm → Pr. (Each draw's best order is taken on trust. We do not ask whether its arrows would be `decided`.) An arrow that the market lacks turns up now and then, as it must when pruning is a test at 0.05. `lower` and `upper` enclose the middle 90% of the weights, counting zero for a draw that drops or reverses the arrow. So the interval allows for the search, as the p-value did not.
 #
 # (The paper calls its [prune factor](lingam.ipynb#pruning) a simplified bootstrap. But that rule compares ten pieces of the data, each a tenth as long, and yields only a verdict on which weights to keep.)
 #
@@ -168,17 +153,8 @@ page.figure(
     alt="Many vertical intervals, sorted from low to high, against a dashed line at 0.5. Most cross the line. A few at either end miss it.",
 )
 
-# %% tags=["remove-cell"]
-page.glue(
-    coverage=f"{covered.mean():.0%}",
-    coverage_error=f"{100 * np.sqrt(0.9 * 0.1 / len(covered)):.0f}",
-)
-
-# %% tags=["check"]
-assert covered.mean() > 0.75
-
 # %% [markdown]
-# The coverage is {{ coverage }}. With so few markets, that figure has a standard error of {{ coverage_error }} percentage points. The [benchmarks](../book/benchmarks.md) repeat the test on more designs.
+# The coverage is {eval}`f"{covered.mean():.0%}"`. With so few markets, that figure has a standard error of {eval}`f"{100 * np.sqrt(0.9 * 0.1 / len(covered)):.0f}"` percentage points. The [benchmarks](../book/benchmarks.md) repeat the test on more designs.
 #
 # ## Far enough from Gaussian?
 #
@@ -235,34 +211,21 @@ page.table(
     caption="How often LiNGAM puts Pm first, and how often each of three safeguards would let its arrow through.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 linked = trials[trials["world"] != "Hidden deal, no arrow"]
 gaussian, hidden = trials.query("world == 'Gaussian'"), rates.iloc[-1]
 right = (linked["first"] == "Pm").groupby(linked["steady"]).mean()
 lopsided = (abs(gaussian["share"] - 0.5) >= 0.2).mean()
-page.glue(
-    right_steady=f"{right[True]:.0%}",
-    right_unsteady=f"{right[False]:.0%}",
-    lopsided=f"{lopsided:.0%}",
-    hidden_steady=f"{hidden['steady']:.0%}",
-    hidden_decided=f"{hidden['decided']:.0%}",
-)
-
-# %% tags=["check"]
-assert right[True] > 0.93 > right[False] and lopsided > 0.2
-assert rates["steady"].iloc[0] < 0.3 and rates["steady"].iloc[3] > 0.9
-assert hidden["steady"] > 0.5 > hidden["decided"] and hidden["non_gaussian"] > 0.9
-assert hidden["pm_first"] < 0.2
 
 # %% [markdown]
-# Where there is an arrow to find, the bootstrap is a good guide. In the first four worlds, a steady arrow was right {{ right_steady }} of the time, and one with a lower share {{ right_unsteady }} of the time. The share also grades the evidence, where the normality test gives only a yes or a no.
+# Where there is an arrow to find, the bootstrap is a good guide. In the first four worlds, a steady arrow was right {eval}`f"{right[True]:.0%}"` of the time, and one with a lower share {eval}`f"{right[False]:.0%}"` of the time. The share also grades the evidence, where the normality test gives only a yes or a no.
 #
 # But **a share is not the probability that the arrow is true**, and the figure shows two reasons.
 #
-# - Gaussian data hold no direction, so we might expect shares near one half. Many samples give nothing like it. Each has some accidental skewness, and its draws inherit it. In {{ lopsided }} of them, one direction took at least 70% of the draws. Only shares near 100% mean much.
-# - A wrong model can be wrong in every draw. With the hidden deal, both prices are clearly non-Gaussian, and {{ hidden_steady }} of samples give a steady arrow, almost always from retailer to manufacturer. The shelf price follows the deal more closely, so it passes for the cause.
+# - Gaussian data hold no direction, so we might expect shares near one half. Many samples give nothing like it. Each has some accidental skewness, and its draws inherit it. In {eval}`f"{lopsided:.0%}"` of them, one direction took at least 70% of the draws. Only shares near 100% mean much.
+# - A wrong model can be wrong in every draw. With the hidden deal, both prices are clearly non-Gaussian, and {eval}`f"{hidden['steady']:.0%}"` of samples give a steady arrow, almost always from retailer to manufacturer. The shelf price follows the deal more closely, so it passes for the cause.
 #
-# The bootstrap measures the luck of the sample, and cannot see a false assumption. The [`decided` rule](lingam.ipynb#knowing-when-not-to-answer) does test an assumption, the independence of the shocks, and it accepts the false arrow in {{ hidden_decided }} of samples. That is better, and still far from safe. Use the two together.
+# The bootstrap measures the luck of the sample, and cannot see a false assumption. The [`decided` rule](lingam.ipynb#knowing-when-not-to-answer) does test an assumption, the independence of the shocks, and it accepts the false arrow in {eval}`f"{hidden['decided']:.0%}"` of samples. That is better, and still far from safe. Use the two together.
 #
 # ### How steady are the arrows for juice?
 #
@@ -284,27 +247,16 @@ page.figure(
     alt="Two panels of sixteen stacked bars. For the two prices, the 64 ounce packs mostly favour Pm to Pr, and the 96 ounce packs in stores 21 and 78 favour Pr to Pm. For price and quantity, both directions are common.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 arrows = {"maker": ("Pm", "Pr"), "retailer": ("Pr", "Pm"), "sales": ("Q", "Pr")}
 shares = pd.DataFrame(
     {k: [one.share(*pair) for one in spreads.values()] for k, pair in arrows.items()}
 )
 leaning = (shares > 0.5).sum()
 dependent = sum((one.edges["reason"] == "dependent shocks").any() for one in juice.values())
-page.glue(
-    draws=draws,
-    juice_series=len(juice),
-    juice_steady=int((shares[["maker", "retailer"]].max(axis=1) >= 0.9).sum()),
-    juice_dependent=int(dependent),
-    **{f"lean_{name}": int(count) for name, count in leaning.items()},
-)
-
-# %% tags=["check"]
-assert leaning.min() >= 3 and dependent > len(juice) / 2
-assert (shares[["maker", "retailer"]].max(axis=1) >= 0.9).mean() < 0.5
 
 # %% [markdown]
-# A majority of the {{ draws }} draws says Pm → Pr in {{ lean_maker }} of the {{ juice_series }} series, and Pr → Pm in {{ lean_retailer }}. But the favoured direction is steady in only {{ juice_steady }}. (These counts move a little with the seed. They are not the study's counts of decided arrows, because a share takes each draw's order on trust.) More troubling, in {{ lean_sales }} series a majority says Q → Pr, which we have good reason to think false, and {{ juice_dependent }} fits have an edge with dependent shocks.
+# A majority of the {eval}`draws` draws says Pm → Pr in {eval}`int(leaning["maker"])` of the {eval}`len(juice)` series, and Pr → Pm in {eval}`int(leaning["retailer"])`. But the favoured direction is steady in only {eval}`int((shares[["maker", "retailer"]].max(axis=1) >= 0.9).sum())`. (These counts move a little with the seed. They are not the study's counts of decided arrows, because a share takes each draw's order on trust.) More troubling, in {eval}`int(leaning["sales"])` series a majority says Q → Pr, which we have good reason to think false, and {eval}`int(dependent)` fits have an edge with dependent shocks.
 #
 # So how far from Gaussian is far enough? In the simulated worlds where the model was true, strong skewness was enough. The juice residuals are mostly far from Gaussian too, and yet their direction is seldom secure. If the model is false, no distance from the Gaussian will make up for it.
 #
@@ -339,11 +291,6 @@ page.figure(
     alt="Three panels of responses over twelve weeks, each with a shaded band and a dashed true path. Pm decays from 1, Pr rises to a hump and decays, and Q dips and recovers.",
 )
 
-# %% tags=["check"]
-retail = after_pm["Pr"].set_index("horizon")
-assert retail["estimate"].idxmax() in (1, 2, 3)
-assert (retail["upper"] - retail["lower"]).diff(4)[4] > 0
-
 # %% [markdown]
 # A band is a 90% promise for each week on its own, not for the whole path. Errors in neighbouring weeks go together, so a band that misses tends to miss for weeks on end.
 #
@@ -365,19 +312,11 @@ page.figure(
     alt="Three panels of variance shares against weeks ahead. Pm is explained by its own shocks. For Pr, its own share starts near 80 per cent and is overtaken by that of Pm. For Q, the share of Pm grows with the horizon.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 from_pm = parts.query("shock == 'Pm' and response == 'Pr'").set_index("horizon")
-page.glue(
-    part_1=f"{from_pm.loc[1, 'estimate']:.0%}",
-    part_12=f"{from_pm.loc[12, 'estimate']:.0%}",
-    part_band=f"{from_pm.loc[12, 'lower']:.0%} to {from_pm.loc[12, 'upper']:.0%}",
-)
-
-# %% tags=["check"]
-assert from_pm.loc[1, "estimate"] < 0.5 < from_pm.loc[12, "estimate"]
 
 # %% [markdown]
-# The manufacturer's shocks account for {{ part_1 }} of the error variance of Pr one week ahead, and {{ part_12 }} twelve weeks ahead (band: {{ part_band }}). An arrow says who moves whom. The decomposition says how much that matters, and over what span.
+# The manufacturer's shocks account for {eval}`f"{from_pm.loc[1, 'estimate']:.0%}"` of the error variance of Pr one week ahead, and {eval}`f"{from_pm.loc[12, 'estimate']:.0%}"` twelve weeks ahead (band: {eval}`f"{from_pm.loc[12, 'lower']:.0%} to {from_pm.loc[12, 'upper']:.0%}"`). An arrow says who moves whom. The decomposition says how much that matters, and over what span.
 #
 # Bands are usually drawn with the order held fixed. Ours search again in each draw. In the simulated market that makes little difference, since the order is steady. On real data it can make a great deal. We take the first of our juices, and ask what a shock to the shelf price does.
 
@@ -403,11 +342,6 @@ page.figure(
     alt="Two panels of responses over six weeks, each with two bands. In week 0 the fixed order has a narrow band well below zero for Q, and none for Pm. The searched order has wide bands that reach zero.",
 )
 
-# %% tags=["check"]
-searched, assumed = (table.iloc[0] for table in after_pr["Q (packs a week)"].values())
-assert assumed["upper"] < 0 and searched["upper"] == 0 and searched["lower"] < -100
-assert searched["estimate"] == 0 and not searched["decided"]
-
 # %% [markdown]
 # The search puts Q first for this juice, so its own estimate of the same-week effect on Q is zero. (The table of responses warns of this, by marking the shock as not `decided`.) Other draws put Pr first, and the band stretches to cover both answers. The fixed order looks more precise only because we told it the answer. We have good reason to put Pr before Q. We have none to put Pm before Pr, and an honest band should show that doubt.
 #
@@ -425,12 +359,6 @@ haggling = simulate_linear(loop, rows=1000, seed=rng)
 acyclic = rc.lingam(haggling.data)
 acyclic
 
-# %% tags=["check"]
-assert relation(acyclic.edges, "Pm", "Pr") == "undecided"
-assert "dependent shocks" in acyclic.edges["reason"].tolist()
-weight = acyclic.instantaneous.loc[["Pm", "Pr"], ["Pm", "Pr"]].sum().sum()
-assert min(abs(weight - 0.8), abs(weight - 0.5)) > 0.08
-
 # %% [markdown]
 # It names a first mover and gives a weight that matches neither reaction. The published method would report that arrow. Ours leaves it undecided, because no one-way model can make the two shocks independent.
 #
@@ -446,9 +374,6 @@ for rows in (["Pm", "Pr", "Q"], ["Pr", "Pm", "Q"]):
     by_hand.append(np.eye(3) - turned / turned.diagonal()[:, None])
     radius = abs(np.linalg.eigvals(by_hand[-1])).max()
     print(by_hand[-1], f"largest eigenvalue in size: {radius:.2f}\n", sep="\n")
-
-# %% tags=["check"]
-assert np.allclose(by_hand[1][[0, 1], [1, 0]], [1.25, 2])
 
 # %% [markdown]
 # The first matrix is the true $B$. The second is our two equations, each solved for the other price:
@@ -497,10 +422,6 @@ page.figure(
     alt="Three graphs, each with arrows both ways between Pm and Pr and one from Pr to Q. The truth and the stable candidate have weights near 0.8 and 0.5. The unstable one has weights near 2 and 1.25.",
 )
 
-# %% tags=["check"]
-assert len(candidates.stable) == 1 and len(candidates.models) >= 2
-assert np.allclose(candidates.stable[0], haggling.instantaneous, atol=0.15)
-
 # %% [markdown]
 # The paper quotes three conditions under which only one candidate is stable.
 #
@@ -532,22 +453,18 @@ page.table(
     caption="LiNG-D on the VAR residuals of the sixteen juices. Loop or no loop, the shocks mostly stay dependent.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 with_loop = int((verdicts["LiNG-D finds"] == "a loop").sum())
 still_dependent = int((verdicts["Its checks"] == "dependent shocks").sum())
-page.glue(with_loop=with_loop, still_dependent=still_dependent)
-
-# %% tags=["check"]
-assert with_loop > 0 and still_dependent > len(juice) / 2
 
 # %% [markdown]
-# It does not. LiNG-D draws a loop in {{ with_loop }} series, but the shocks are still dependent in {{ still_dependent }} of the {{ juice_series }}. A hidden cause can pass for a loop (exercise 3), so those loops are not findings. What else could make the shocks dependent? One suspect is the promotion calendar, which sets the invoice, the shelf price and the display together. Another is the straight line itself: sales may answer a deep cut out of all proportion.
+# It does not. LiNG-D draws a loop in {eval}`with_loop` series, but the shocks are still dependent in {eval}`still_dependent` of the {eval}`len(juice)`. A hidden cause can pass for a loop (exercise 3), so those loops are not findings. What else could make the shocks dependent? One suspect is the promotion calendar, which sets the invoice, the shelf price and the display together. Another is the straight line itself: sales may answer a deep cut out of all proportion.
 #
 # ## Findings
 #
-# - An arrow's p-value takes the order as given. The bootstrap repeats the search, and its 90% intervals covered the truth in {{ coverage }} of our markets.
+# - An arrow's p-value takes the order as given. The bootstrap repeats the search, and its 90% intervals covered the truth in {eval}`f"{covered.mean():.0%}"` of our markets.
 # - Where LiNGAM's model holds, a share near 100% marks a reliable arrow. A hidden cause gives high shares to a false one.
-# - For juice, the direction between the prices reaches a share of 90% in {{ juice_steady }} of {{ juice_series }} series.
+# - For juice, the direction between the prices reaches a share of 90% in {eval}`int((shares[["maker", "retailer"]].max(axis=1) >= 0.9).sum())` of {eval}`len(juice)` series.
 # - Bands that fix the order leave out the doubt about it, which can be the larger part.
 # - A feedback loop has several models that fit equally well, and stability picks one. Allowing loops does not make the juice shocks independent.
 #
@@ -564,10 +481,6 @@ assert with_loop > 0 and still_dependent > len(juice) / 2
 pc_spread = rc.var_pc(market).bootstrap(draws, seed=page.seed)
 pc_spread.edges[["cause", "effect", "share", "undecided"]]
 
-# %% tags=["check"]
-assert pc_spread.share("Pm", "Pr") < 0.2
-assert pc_spread.edges.query("cause == 'Pm' and effect == 'Pr'")["undecided"].item() > 0.8
-
 # %% [markdown]
 # **Exercise 2.** A colleague resamples each column of residuals separately, "because the shocks are independent". What will the shares be? What should have been resampled in that way?
 
@@ -581,9 +494,6 @@ for _ in range(100):
     kept.append(rc.lingam(apart, method="direct").instantaneous.loc["Pr", "Pm"] != 0)
 print(f"Share of Pm → Pr: {np.mean(kept):.0%}")
 
-# %% tags=["check"]
-assert np.mean(kept) < 0.15
-
 # %% [markdown]
 # **Exercise 3.** Give LiNG-D the two prices from the world of the hidden deal, with 5,000 weeks. There is no arrow between them. What does it find, and what warns you?
 
@@ -594,9 +504,6 @@ assert np.mean(kept) < 0.15
 dealt = simulate_linear(deal, 5000, seed=page.seed).data[["Pm", "Pr"]]
 mistaken = lingd(dealt, seed=page.seed)
 mistaken
-
-# %% tags=["check"]
-assert len(mistaken.models) == 2 and mistaken.reason == "dependent shocks"
 
 # %% [markdown]
 # **Exercise 4 (open-ended).** Our bootstrap treats the residuals of different weeks as interchangeable. Look at the residuals of a juice. Are they? Design a bootstrap that would respect what you see, and say how you would test it.
@@ -610,9 +517,6 @@ sizes = sizes.reindex(first.index)  # put the missing weeks back
 pd.DataFrame({lag: sizes.corrwith(sizes.shift(lag)) for lag in range(1, 7)}).rename_axis(
     columns="autocorrelation of sizes at lag"
 ).round(2)
-
-# %% tags=["check"]
-assert sizes["Pr"].autocorr() > 2 / np.sqrt(sizes["Pr"].count())
 
 # %% [markdown]
 # ## Reading

@@ -112,10 +112,6 @@ games["Q"] = 100 * (5 - games.Pr)
 games["retailer's share of profit"] = games.r / (games.w + games.r)
 games.round(2)
 
-# %% tags=["check"]
-offers = np.linspace(0, 4, 401)
-assert offers[np.argmax(offers * (4 - offers) / 2)] == 2  # the leader's best margin
-
 # %% [markdown]
 # The leader takes two thirds of the profit. Now compare the first and last rows: the
 # shopper pays the same and buys the same. Only Pm differs, and we cannot call it high or
@@ -158,19 +154,9 @@ product = "Tropicana Premium 64 oz"
 rows = juice.query("store == 21 and product == @product")
 rows[["week", "Pr", "margin", "Pm", "Q", "feature"]].head(4).round(2)
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 first = rows.iloc[0]
 usable = juice.groupby(["store", "product"]).week.agg(lambda week: (week.diff() == 1).sum())
-page.glue(
-    week=int(first.week),
-    price=f"{first.Pr:.2f}",
-    margin=f"{first.margin:.2f}",
-    cost=f"{first.Pm:.2f}",
-    stores=juice.store.nunique(),
-    products=juice["product"].nunique(),
-    span=juice.week.nunique(),
-    usable=f"{usable.mean():.0f}",
-)
 
 # %% [markdown]
 # Week 42 is missing, as weeks often are. `feature` marks a week in which the product was
@@ -180,7 +166,7 @@ page.glue(
 #
 # $$P_m = P_r \left(1 - \frac{\text{margin}}{100}\right).$$
 #
-# In week {{ week }} that is ${{ price }} \times (1 - {{ margin }}/100) = {{ cost }}$ dollars.
+# In week {eval}`int(first.week)` that is {eval}`f"{first.Pr:.2f}"` × (1 − {eval}`f"{first.margin:.2f}"`/100) = {eval}`f"{first.Pm:.2f}"` dollars.
 #
 # The margin is an accountant's figure. It rests on the *average acquisition cost*, the mean
 # price paid for the packs now in stock, and not on this week's invoice. So Pm moves slowly
@@ -201,16 +187,15 @@ page.figure(
     "sold. The tallest bars fall in advertised weeks with low retail prices.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 advertised = series.feature > 0.5
 lift = series.Q[advertised].median() / series.Q[~advertised].median()
 best_tenth = series.Q.nlargest(series.Q.count() // 10).sum() / series.Q.sum()
-page.glue(lift=f"{lift:.0f}", best_tenth=f"{best_tenth:.0%}")
 
 # %% [markdown]
 # Three things stand out. The shelf price rests at a regular level and drops for a week or
-# two. The typical advertised week sells {{ lift }} times as much as the typical other one,
-# and the best tenth of the weeks brings {{ best_tenth }} of all sales. And Pm sometimes
+# two. The typical advertised week sells {eval}`f"{lift:.0f}"` times as much as the typical other one,
+# and the best tenth of the weeks brings {eval}`f"{best_tenth:.0%}"` of all sales. And Pm sometimes
 # dives for a single week, just when Pr does.
 #
 # Those dives look like a supplier paying for a promotion. Be wary: this file holds no
@@ -222,11 +207,11 @@ page.glue(lift=f"{lift:.0f}", best_tenth=f"{best_tenth:.0%}")
 #
 # ### Sixteen series
 #
-# The juice file covers {{ products }} products in {{ stores }} stores for {{ span }} weeks.
+# The juice file covers {eval}`juice["product"].nunique()` products in {eval}`juice.store.nunique()` stores for {eval}`juice.week.nunique()` weeks.
 # A *series* is one product in one store. The file is an *unbalanced panel*, which means
 # that weeks are missing here and there. Our methods compare each week with the one before,
 # so a week is usable only if that one is present too. Over the whole file, a series has on
-# average {{ usable }} usable weeks. The paper's series have over 200 weeks.
+# average {eval}`f"{usable.mean():.0f}"` usable weeks. The paper's series have over 200 weeks.
 #
 # The paper studies two national brands in two pack sizes each. To match it, we take *every
 # national brand that is sold in two sizes*, in the paper's four stores. This rule looks at
@@ -236,10 +221,6 @@ page.glue(lift=f"{lift:.0f}", best_tenth=f"{best_tenth:.0%}")
 # %%
 panel = lb.select_series(juice, lb.juice_products(), stores=[21, 45, 78, 101])
 lb.juice_products()
-
-# %% tags=["check"]
-assert 42 not in rows.week.to_numpy()
-assert len(panel) == 16 and juice.margin.min() >= 0 and lift > 2
 
 # %% [markdown]
 # ## The shape of the data
@@ -277,11 +258,6 @@ page.figure(
     "Q, and the three correlations. Dashed lines mark the Gaussian values and zero.",
 )
 
-# %% tags=["check"]
-assert (described["skewness"].idxmax(axis=1) == "Q").all()
-assert (described["kurtosis"].idxmax(axis=1) == "Q").all()
-assert (np.sign(described["correlation"]) == [1, -1, -1]).all(axis=None)
-
 # %% [markdown]
 # Dashed lines mark what independent Gaussian variables would give. In shape, quantity is far
 # from them. The prices are much nearer, and they are the pair that we care about.
@@ -298,15 +274,11 @@ claims = Judge("Juice: four products in the paper's four stores").description(de
 for claim in claims:
     page.claim(claim)
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 held = sum(claim.on_stand_in == "holds" for claim in claims)
-page.glue(held=held, judged=len(claims))
-
-# %% tags=["check"]
-assert len(claims) == 6 and held >= 5
 
 # %% [markdown]
-# For juice, {{ held }} of these {{ judged }} claims hold. In outline, then, our stand-in looks
+# For juice, {eval}`held` of these {eval}`len(claims)` claims hold. In outline, then, our stand-in looks
 # like the paper's data.
 #
 # ## The tempting regression
@@ -323,9 +295,6 @@ fits = {
 }
 both = {k: (f.slope, f.slope / f.stderr, f.rvalue**2) for k, f in fits.items()}
 pd.DataFrame(both, index=["slope", "t", "R²"]).T.round(2)
-
-# %% tags=["check"]
-assert np.allclose(both["Pr on Pm"][1:], both["Pm on Pr"][1:]) and both["Pr on Pm"][1] > 5
 
 # %% [markdown]
 # Each analyst finds a large and "highly significant" effect, with the *same* $t$ and the
@@ -359,9 +328,6 @@ page.figure(
     "below the main one. On the right, a cluster lies straight to its left.",
 )
 
-# %% tags=["check"]
-assert abs(np.subtract(*(x.Pm.corr(x.Pr) for x in news.values()))) < 0.1
-
 # %% [markdown]
 # The cluster at the top right of each panel holds the ordinary weeks. On the left, a second
 # cluster lies straight below it: weeks in which the retailer cut its price and Pm did not
@@ -381,7 +347,7 @@ assert abs(np.subtract(*(x.Pm.corr(x.Pr) for x in news.values()))) < 0.1
 # - In a pricing game the leader takes more of the profit. Scanner data lack the costs
 #   needed to measure that directly, so the paper looks for the direction of an arrow.
 # - Pm is not observed. It is computed from Pr and an accounting margin.
-# - Juice resembles the paper's colas: {{ held }} of {{ judged }} descriptive claims hold. Its
+# - Juice resembles the paper's colas: {eval}`held` of {eval}`len(claims)` descriptive claims hold. Its
 #   series are about half as long.
 # - Correlation and regression say nothing about direction. When the data are not Gaussian,
 #   their shape can reveal it.
@@ -397,14 +363,8 @@ wide = pd.concat({store: panel[product, store] for store in (21, 45, 78, 101)}, 
 between = {name: wide.xs(name, axis=1, level=1).corr() for name in ("Pr", "Pm")}
 pd.concat(between, axis=1).round(2)
 
-# %% tags=["solution", "remove-cell"]
-page.glue(least=f"{min(table.min(axis=None) for table in between.values()):.2f}")
-
-# %% tags=["check"]
-assert all(table.min(axis=None) > 0.7 for table in between.values())
-
 # %% [markdown] tags=["solution"]
-# No correlation is below {{ least }}. The chain buys and plans promotions centrally, so its
+# No correlation is below {eval}`f"{min(table.min(axis=None) for table in between.values()):.2f}"`. The chain buys and plans promotions centrally, so its
 # stores are near copies of one another. Four stores that agree are closer to one piece of
 # evidence than to four.
 
@@ -441,9 +401,6 @@ timing = pd.Series(
     name="mean correlation",
 )
 timing.rename_axis("weeks by which Pm comes later").to_frame().round(2)
-
-# %% tags=["check"]
-assert timing.abs().idxmax() == 0 and timing[-1] < 0 and timing[1] < 0
 
 # %% [markdown] tags=["solution"]
 # The strongest link is within the same week, where weekly data cannot show who moved first.

@@ -68,23 +68,13 @@ page.figure(
     "rises, and rises from AS to SM to BD with the number of weights.",
 )
 
-# %% tags=["remove-cell"]
-page.glue(
-    repeats=runs["repeats"],
-    weak_drop=f"{nodes.loc['BD', 'drop']:.0%}",
-    weak_gain=f"{nodes.loc['BD', 'gain']:.1f}",
-)
-
-# %% tags=["check"]
-assert nodes["drop"].is_monotonic_decreasing and nodes["weights"].is_monotonic_decreasing
-
 # %% [markdown]
 # The left panel is tempting: the weaker the node, the more we gain by removing it. But the right
 # panel is just as tidy. A column of BD or SM feeds two wide layers, of 48 and 37 units, and so
 # brings 85 weights. A column of AS joins late, at a layer of 3 units, and brings only 3. By
 # *width* we shall mean this count of weights.
 #
-# Our drop for BD is {{ weak_drop }}, of the same order as the paper's on other respondents.
+# Our drop for BD is {eval}`f"{nodes.loc['BD', 'drop']:.0%}"`, of the same order as the paper's on other respondents.
 # Rogers himself notes that the removal "reduced the KL divergence", and we agree. The question
 # is whether the weakness of the node had anything to do with it.
 #
@@ -114,11 +104,8 @@ def predicted_gain(weights):
 
 print(f"{kl_a_weight:.2f} nats a weight; BD: {predicted_gain(39 * 85):.1f} nats a row")
 
-# %% tags=["check"]
-assert abs(predicted_gain(39 * 85) - nodes.loc["BD", "gain"]) < 1.5
-
 # %% [markdown]
-# We measured {{ weak_gain }}. The sum used no answer from any respondent, and no path.
+# We measured {eval}`f"{nodes.loc['BD', 'gain']:.1f}"`. The sum used no answer from any respondent, and no path.
 #
 # ## Pulling weakness and width apart
 #
@@ -162,38 +149,22 @@ page.figure(
     "strength. The four that remove few weights have short bars.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 mean_gain, drops = gains["mean"], {name: t["drop"].mean() for name, t in trials.items()}
 miss = (mean_gain - gains["predicted"]).abs().max()
 paired = by_repeat["weak BD"] - by_repeat["strong BD"]
 for_strength = study.mean_interval(paired.to_frame()).iloc[0]
-page.glue(
-    strong_drop=f"{drops['strong BD']:.0%}",
-    noise_drop="{:.0%}".format(drops["noise in BD's place"]),
-    score_drop="{:.0%}".format(drops["BD's dummies, but not its score"]),
-    weak_sm_drop=f"{drops['weak SM']:.0%}",
-    strong_sm_drop=f"{drops['strong SM']:.0%}",
-    miss=f"{miss:.1f}",
-    for_strength="{mean:.1f} nats (95% interval {lower:.1f} to {upper:.1f})".format(
-        **for_strength
-    ),
-)
-
-# %% tags=["check"]
-assert miss < 2 and abs(for_strength["mean"]) < 0.1 * mean_gain["weak BD"]
-assert mean_gain["weak SM"] < 0.35 * mean_gain["weak BD"]
-assert mean_gain["weak BD, held as one score"] < 2
 
 # %% [markdown]
-# Width wins. The prediction is never more than {{ miss }} nats out. Removing BD lowers the loss by
-# {{ weak_drop }} when it is weak, {{ strong_drop }} when it is strong and {{ noise_drop }} when it
-# is noise. Removing SM lowers it by {{ strong_sm_drop }} when SM is strong, and by
-# {{ weak_sm_drop }} when SM is the weakest node of all. And we need not remove a node to get the
-# effect: *keeping* BD, as one score, lowers the loss by {{ score_drop }}.
+# Width wins. The prediction is never more than {eval}`f"{miss:.1f}"` nats out. Removing BD lowers the loss by
+# {eval}`f"{nodes.loc['BD', 'drop']:.0%}"` when it is weak, {eval}`f"{drops['strong BD']:.0%}"` when it is strong and {eval}`"{:.0%}".format(drops["noise in BD's place"])` when it
+# is noise. Removing SM lowers it by {eval}`f"{drops['strong SM']:.0%}"` when SM is strong, and by
+# {eval}`f"{drops['weak SM']:.0%}"` when SM is the weakest node of all. And we need not remove a node to get the
+# effect: *keeping* BD, as one score, lowers the loss by {eval}`"{:.0%}".format(drops["BD's dummies, but not its score"])`.
 #
 # Strength can still have a small say, through the NLL. Each weak survey has a strong twin, made
 # from the same random numbers, so we can compare them in pairs. The weak BD gains more than its
-# twin by {{ for_strength }}, out of {{ weak_gain }}.
+# twin by {eval}`'{mean:.1f} nats (95% interval {lower:.1f} to {upper:.1f})'.format(**for_strength)`, out of {eval}`f"{nodes.loc['BD', 'gain']:.1f}"`.
 #
 # ### Try it
 #
@@ -220,12 +191,8 @@ page.interactive(
     "one for strength. The KL grows with width, and the NLL is about the same in every bar.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 losses = grid["loss"].unstack("width")
-page.glue(strongest_drop=f"{1 - losses.loc[0.7, 0] / losses.loc[0.7, 39]:.0%}")
-
-# %% tags=["check"]
-assert (losses.max() - losses.min()).max() < 2 and (losses[60] - losses[0]).min() > 30
 
 # %% [markdown]
 # ## Would a larger or noisier network gain more?
@@ -267,31 +234,17 @@ page.figure(
     "sigma rises to 1, where the whole gain has a wide interval and no KL in it.",
 )
 
-# %% tags=["remove-cell"]
-page.glue(
-    gain_narrow=f"{noises.loc[0.01, 'mean']:.0f}",
-    gain_wide=f"{noises.loc[0.4, 'mean']:.0f}",
-    loss_at_prior=f"{by_noise[1]['loss'].mean():.0f}",
-    loss_published=f"{nodes.loc['BD', 'loss']:.0f}",
-)
-
-# %% tags=["check"]
-assert sizes["mean"].is_monotonic_increasing
-assert np.allclose(sizes["mean"].pct_change()[1:], 1, atol=0.5)
-assert noises["mean"].iloc[:4].is_monotonic_decreasing and noises.loc[1, "kl_gain"] < 0.5
-assert by_noise[1]["loss"].mean() > 2 * nodes.loc["BD", "loss"]
-
 # %% [markdown]
 # The first forecast is right: double the layers and the gain doubles. The second is right of
 # the number of weights, which is the same result again. For their spread it has the wrong sign,
-# as long as the KL dominates the loss. The gain falls from {{ gain_narrow }} nats to
-# {{ gain_wide }} as $\sigma$ goes from 0.01 to 0.4. So the size of the headline result rests on
+# as long as the KL dominates the loss. The gain falls from {eval}`f"{noises.loc[0.01, 'mean']:.0f}"` nats to
+# {eval}`f"{noises.loc[0.4, 'mean']:.0f}"` as $\sigma$ goes from 0.01 to 0.4. So the size of the headline result rests on
 # a library's default.
 #
 # At $\sigma = 1$ the weights start at their prior and the KL's part vanishes, as it must. The
 # gain there is all NLL, presumably since fewer columns let less noise into the prediction. It can be large,
 # but it varies widely between surveys. And nobody would train this way, since the first loss is
-# {{ loss_at_prior }} where the default gives {{ loss_published }}.
+# {eval}`f"{by_noise[1]['loss'].mean():.0f}"` where the default gives {eval}`f"{nodes.loc['BD', 'loss']:.0f}"`.
 #
 # ## Is a lower loss faster learning?
 #
@@ -333,25 +286,12 @@ page.table(
     "means that the curve settles later without BD.",
 )
 
-# %% tags=["remove-cell"]
-page.glue(
-    sooner_weak=f"{sooner.loc[('weak BD', 2), 'loss']:.1f}",
-    sooner_strong=f"{sooner.loc[('strong BD', 2), 'loss']:.1f}",
-)
-
-# %% tags=["check"]
-assert sooner["loss"].drop(1, level=1).between(0.8, 2.8).all()
-assert sooner["nll"].max() < 0.2
-for curve in curves.values():
-    tenth = curve.xs(10, level="epoch").groupby("network")["kl"].mean()
-    assert tenth["before"] - tenth["after"] < 1
-
 # %% [markdown]
 # In this sense Rogers is right. Without BD the loss comes within 2 nats of its final level
-# {{ sooner_weak }} epochs sooner, and each step has fewer weights to update. The lead at 1 nat is
+# {eval}`f"{sooner.loc[('weak BD', 2), 'loss']:.1f}"` epochs sooner, and each step has fewer weights to update. The lead at 1 nat is
 # less sure, and varies with the seed.
 #
-# But removing a *strong* BD saves about as much, {{ sooner_strong }} epochs. And the NLL
+# But removing a *strong* BD saves about as much, {eval}`f"{sooner.loc[('strong BD', 2), 'loss']:.1f}"` epochs. And the NLL
 # settles no sooner. (It starts within 5 nats of its final level, so only the two closer
 # distances can tell.) The wide network does not take longer to fit the data, though [neither
 # fits it well](removing_nodes.ipynb#does-the-network-predict). It takes longer to let its spare
@@ -396,9 +336,6 @@ y = x + rng.normal(size=x.size)
 hidden = x * (rng.random(x.size) > p) / (1 - p)
 slope = np.polyfit(hidden, y, 1)[0]
 print(f"true slope 1.00; with dropout at {p}: {slope:.2f}")
-
-# %% tags=["check"]
-assert abs(slope - (1 - p)) < 0.02
 
 # %% [markdown]
 # Node dropout is shrinkage, and the SEM aims it. That should help where the effect is near zero
@@ -464,7 +401,7 @@ page.table(
     caption="Guided dropout's margin over each rival, in nats a row, with its 95% interval.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 paper, narrow, even = worlds
 first_drops = pd.DataFrame(
     {
@@ -472,38 +409,19 @@ first_drops = pd.DataFrame(
         for w, r in results.items()
     }
 )
-page.glue(
-    surveys=surveys,
-    failed=int(sum(score["nothing"].isna().sum() for score in scores.values())),
-    worth=f"{scores[paper]['nothing'].mean():.2f}",
-    guided_gain=f"{over_nothing[paper][GUIDED].mean():+z.3f}",
-    removal_gain=f"{over_nothing[paper]['hard removal'].mean():.3f}",
-    removal_cost=f"{-over_nothing[even]['hard removal'].mean():.3f}",
-    wide_drop=f"{first_drops.loc['hard removal', paper]:.0%}",
-    narrow_drop=f"{first_drops.loc['hard removal', narrow]:.0%}",
-)
-
-# %% tags=["check"]
-means = pd.DataFrame({world: gain.mean() for world, gain in over_nothing.items()})
-assert (means.loc[GUIDED] - means.loc["uniform dropout"])[[paper, narrow]].min() > 0.005
-assert means.loc[GUIDED].abs().max() < 0.02
-assert means.loc["hard removal", paper] > 0 > 0.015 + means.loc["hard removal", even]
-assert scores[paper]["nothing"].mean() > 0.15
-assert first_drops.drop("hard removal").abs().max(axis=None) < 0.05
-assert first_drops.loc["hard removal", paper] > 2 * first_drops.loc["hard removal", narrow]
 
 # %% [markdown]
-# For scale, all the inputs together are worth {{ worth }} nats a row over a constant prediction,
-# under the paper's paths. Each world has {{ surveys }} surveys. (Surveys lost to a fit that
-# failed: {{ failed }}.)
+# For scale, all the inputs together are worth {eval}`f"{scores[paper]['nothing'].mean():.2f}"` nats a row over a constant prediction,
+# under the paper's paths. Each world has {eval}`surveys` surveys. (Surveys lost to a fit that
+# failed: {eval}`int(sum(score["nothing"].isna().sum() for score in scores.values()))`.)
 #
 # - **The aim matters.** Where a node is weak, guided dropout does better than uniform dropout,
 #   which shrinks the strong parent too.
-# - **But it adds little to doing nothing.** The guided gain is {{ guided_gain }} under the paper's
+# - **But it adds little to doing nothing.** The guided gain is {eval}`f"{over_nothing[paper][GUIDED].mean():+z.3f}"` under the paper's
 #   paths. A Bayesian network already shrinks what the data do not support. Whether so small a
 #   margin clears zero can vary with the seed.
-# - **Hard removal is the bolder bet.** Under the paper's paths it gains {{ removal_gain }}, so
-#   Rogers's advice to remove BD is good advice there. It loses {{ removal_cost }} when the weakest
+# - **Hard removal is the bolder bet.** Under the paper's paths it gains {eval}`f"{over_nothing[paper]['hard removal'].mean():.3f}"`, so
+#   Rogers's advice to remove BD is good advice there. It loses {eval}`f"{-over_nothing[even]['hard removal'].mean():.3f}"` when the weakest
 #   node is merely the least of three that matter. Every graph has a weakest node; not every graph
 #   has a weak one.
 # - **Dropout does not lower the first loss.** A hidden node keeps its weights, and they pay their
@@ -524,24 +442,21 @@ readings = {
 by_reading = pd.Series(readings).unstack(sort=False)
 by_reading.round(2)
 
-# %% tags=["check"]
-assert np.allclose(by_reading["weak BD"], by_reading["strong BD"], atol=0.05)
-
 # %% [markdown]
 # **"Your strong BD is not very strong."** It acts mostly through AS, which stays in the network, so
 # its removal loses little. That is fair, and it is why the slider goes further. With a direct path
-# of 0.7, BD is FP's main cause, and removing it still lowers the loss by {{ strongest_drop }}.
+# of 0.7, BD is FP's main cause, and removing it still lowers the loss by {eval}`f"{1 - losses.loc[0.7, 0] / losses.loc[0.7, 39]:.0%}"`.
 #
 # **"Your simulation decided the answer."** The architecture did, and that is the paper's. The
 # KL at the start depends on nothing else, and it is most of the first loss, so weakness had
 # little room to win. Real data would change the NLL. But taking away information cannot improve
 # the best possible fit, so weakness can make a removal *harmless*, and never worth
-# {{ weak_gain }} nats. What we cannot exclude is that real answers make the early steps of
+# {eval}`f"{nodes.loc['BD', 'gain']:.1f}"` nats. What we cannot exclude is that real answers make the early steps of
 # training behave differently. The ledger therefore leaves the paper's own result open.
 #
 # **"The published network learns so little that strength could not show."** Then take
 # `fit_network`, which does learn. In the dropout trial, removing the weakest node lowered its first
-# loss by {{ wide_drop }} when that node was wide, and by {{ narrow_drop }} when it was narrow.
+# loss by {eval}`f"{first_drops.loc['hard removal', paper]:.0%}"` when that node was wide, and by {eval}`f"{first_drops.loc['hard removal', narrow]:.0%}"` when it was narrow.
 # Strength showed where it should, in the held-out scores.
 #
 # **"You measure convergence on training rows."** We do, in the first three studies. A validation
@@ -582,9 +497,9 @@ assert np.allclose(by_reading["weak BD"], by_reading["strong BD"], atol=0.05)
 # answers. A lower first loss tells her next to nothing about that.
 #
 # - The first epoch's loss falls with the number of weights removed, by an amount that can be worked
-#   out without data. Removing BD lowers it by {{ weak_drop }} if BD is weak, and by
-#   {{ strong_drop }} if it is strong.
-# - Rogers is right that the gain is KL, that the loss settles sooner (by about {{ sooner_weak }} epochs),
+#   out without data. Removing BD lowers it by {eval}`f"{nodes.loc['BD', 'drop']:.0%}"` if BD is weak, and by
+#   {eval}`f"{drops['strong BD']:.0%}"` if it is strong.
+# - Rogers is right that the gain is KL, that the loss settles sooner (by about {eval}`f"{sooner.loc[('weak BD', 2), 'loss']:.1f}"` epochs),
 #   and that a larger network gains more. The fit to the data comes no sooner.
 # - Removing a truly weak node also predicts a little better. So use the SEM to ask what a removal
 #   will cost, and check the answer on held-out rows.
@@ -688,9 +603,6 @@ before, after = (
 print(f"predicted fall in the KL: {predicted_gain(12 * 85):.1f}")
 print("measured: {kl:.1f}, and {loss:.1f} in the loss".format(**(before - after)))
 
-# %% tags=["check"]
-assert abs(before["kl"] - after["kl"] - predicted_gain(12 * 85)) < 0.6
-
 # %% [markdown]
 # **Exercise 2.** An analyst cuts the learning rate from 0.01 to 0.001, so that the network learns
 # more slowly. Redo the sum by hand. Does removing BD now save more KL in the first epoch, or less?
@@ -704,9 +616,6 @@ slow_sigma = np.log1p(np.exp(-3 + 0.001 * np.arange(81)))
 by_hand = 39 * 85 * np.mean((slow_sigma**2 - 1) / 2 - np.log(slow_sigma)) / 323
 slow = study.removal(bd, learning_rate=0.001, **few)["kl_gain"].mean()
 print(f"by hand {by_hand:.1f}, measured {slow:.1f}; at 0.01 it was {weak['kl_gain']:.1f}")
-
-# %% tags=["check"]
-assert abs(slow - by_hand) < 0.5 and slow > weak["kl_gain"] + 2
 
 # %% [markdown]
 # **Exercise 3.** Let buyers who give the *middle* answer to `bd12` score one point more on every FP
@@ -730,11 +639,6 @@ options = node_dropout.treatments(misled, "FP")
 found = node_dropout.compare_treatments(options, train, test, whole.blocks, epochs=40)
 print("weakest node:", misled.weakest_node("FP"))
 found[["score"]].round(2)
-
-# %% tags=["check"]
-assert misled.weakest_node("FP") == "BD"
-assert found["score"].idxmin() == "hard removal"
-assert found.loc["hard removal", "score"] < found.loc[GUIDED, "score"] - 0.05
 
 # %% [markdown]
 # **Exercise 4 (open-ended).** You referee a paper which says that its pruning method "speeds

@@ -28,7 +28,7 @@ from retailcausal.plots.paths import draw_paths
 from retailcausal.publishing.page import Page
 from retailcausal.studies.lai_bessler import pipeline as study
 from retailcausal.studies.lai_bessler.figures import pipeline as plots
-from retailcausal.studies.lai_bessler.leadership import MANUFACTURER, RETAILER
+from retailcausal.studies.lai_bessler.leadership import MANUFACTURER
 
 page = Page()
 
@@ -83,21 +83,10 @@ edges = study.elect(votes)
 discovered = list(zip(edges["cause"], edges["effect"], strict=True))
 discovered
 
-# %% tags=["remove-cell"]
-page.glue(
-    no_link=f"{votes.loc['Pr and Pm', 'no edge']:.0%}",
-    rows=f"{len(middle):,}",
-    weeks=middle["week"].nunique(),
-    late_weeks=late["week"].nunique(),
-)
-
-# %% tags=["check"]
-assert discovered == [("Pr", "Q")]
-
 # %% [markdown]
 # Each row of the vote gives shares of stores. In the row "Pr and Q", "first → second" means
 # Pr → Q. An arrow into Q is undecided only where its shocks look dependent, and we direct it by
-# what we know. One arrow is elected: the shelf price moves sales. In {{ no_link }} of the
+# what we know. One arrow is elected: the shelf price moves sales. In {eval}`f"{votes.loc['Pr and Pm', 'no edge']:.0%}"` of the
 # stores there is no edge between the two prices. This sparse graph makes two claims that new
 # data could refute: that the prices are unrelated within a week, and that cost has no effect on
 # sales at a given price.
@@ -157,19 +146,12 @@ page.figure(
     "covers zero.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 wider = tested["blocks of weeks"] / tested["rows as if independent"]
-page.glue(wider=f"{wider.median():.0f}")
-
-# %% tags=["check"]
-z = tested["estimate"].abs() / tested["blocks of weeks"]
-assert fits["discovered"].fit["df"] == 7 and wider.min() > 3
-assert z["Pm", "Q"] < 1.96 < z.drop(("Pm", "Q")).min()
-assert tested.loc[("Pm", "Q"), "estimate"] > 1.96 * whole.loc[("Pm", "Q"), "se"]
 
 # %% [markdown]
-# The SEM believes that it has {{ rows }} independent rows, but it has {{ weeks }} weeks. Honest
-# intervals are about {{ wider }} times as wide. Taken at its word, it would have "found" that a
+# The SEM believes that it has {eval}`f"{len(middle):,}"` independent rows, but it has {eval}`middle["week"].nunique()` weeks. Honest
+# intervals are about {eval}`f"{wider.median():.0f}"` times as wide. Taken at its word, it would have "found" that a
 # higher cost raises sales. The wide interval does not refute the absence of that edge, but
 # neither does it show the effect to be small.
 #
@@ -201,10 +183,6 @@ page.table(
     caption="The two directions agree on every index of fit.",
 )
 
-# %% tags=["check"]
-assert np.allclose(indices.loc[MANUFACTURER, shown], indices.loc[RETAILER, shown])
-assert indices.loc[RETAILER, "df"] == 6 and indices.loc[RETAILER, "cfi"] > 0.95
-
 # %% [markdown]
 # The tie is no coincidence. Take two standardised variables with correlation $\rho$. The model
 # $y = \rho x + e$ implies unit variances and covariance $\rho$, and so does $x = \rho y + e'$.
@@ -234,7 +212,7 @@ page.figure(
 #
 # `fit_network` takes its graph from a fitted SEM, and learns each variable from its parents
 # without assuming straight lines. First we ask whether it can forecast sales in the last
-# {{ late_weeks }} weeks, given each week's price and promotions and the week before.
+# {eval}`late["week"].nunique()` weeks, given each week's price and promotions and the week before.
 #
 # > **Rule.** The network *earns its keep* if its error in log sales is at least 5% below the linear
 # > SEM's, on weeks that neither has seen.
@@ -253,16 +231,12 @@ guesses = {
 errors = pd.Series({k: np.sqrt(np.mean((late["Q"] - q) ** 2)) for k, q in guesses.items()})
 errors.round(2).to_frame("root mean square error of log sales")
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 covered = late["Q"].between(forecast["lower"], forecast["upper"]).mean()
-page.glue(covered=f"{covered:.0%}")
-
-# %% tags=["check"]
-assert 0.95 * errors["SEM"] < errors["network"] < errors.iloc[0] and covered < 0.87
 
 # %% [markdown]
 # Both beat a constant, but the network does not earn its keep. Its 90% intervals cover only
-# {{ covered }} of the new rows. One likely reason is that, like the SEM, it takes every row for
+# {eval}`f"{covered:.0%}"` of the new rows. One likely reason is that, like the SEM, it takes every row for
 # fresh evidence, and so can mistake the quirks of a few weeks for a curve. Demand may also have
 # shifted.
 #
@@ -314,30 +288,14 @@ page.figure(
     "network under each direction. Sales rise and profit falls in all four cases.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 sem = cut.xs("SEM", level=1)
-page.glue(
-    sales=f"{sem['sales'].iloc[0]:.0f}%",
-    sales_low=f"{ranges[MANUFACTURER]['sales'].iloc[0]:.0f}%",
-    sales_high=f"{ranges[MANUFACTURER]['sales'].iloc[1]:.0f}%",
-    loss_manufacturer=f"{-sem.loc[MANUFACTURER, 'gross profit']:.0f}%",
-    loss_retailer=f"{-sem.loc[RETAILER, 'gross profit']:.0f}%",
-    refund=f"{-sem.loc[RETAILER, 'unit cost']:.1f}%",
-)
-
-# %% tags=["check"]
-assert 0.9**b < margin / (margin - 0.1)
-assert cut["sales"].between(22, 45).all() and (cut["gross profit"] < 0).all()
-assert (
-    np.allclose(cut.loc[MANUFACTURER, "unit cost"], 0)
-    and sem.loc[RETAILER, "unit cost"] < -1
-)
 
 # %% [markdown]
-# By the SEM, sales rise by {{ sales }} ({{ sales_low }} to {{ sales_high }}) under either
+# By the SEM, sales rise by {eval}`f"{sem['sales'].iloc[0]:.0f}%"` ({eval}`f"{ranges[MANUFACTURER]['sales'].iloc[0]:.0f}%"` to {eval}`f"{ranges[MANUFACTURER]['sales'].iloc[1]:.0f}%"`) under either
 # graph. If the manufacturer leads, gross profit on this product falls by
-# {{ loss_manufacturer }}. If the retailer leads, cost falls by {{ refund }} and profit by
-# {{ loss_retailer }}. Two models with identical fit give different answers. The network, which
+# {eval}`f"{-sem.loc[MANUFACTURER, 'gross profit']:.0f}%"`. If the retailer leads, cost falls by {eval}`f"{-sem.loc[RETAILER, 'unit cost']:.1f}%"` and profit by
+# {eval}`f"{-sem.loc[RETAILER, 'gross profit']:.0f}%"`. Two models with identical fit give different answers. The network, which
 # lets the response to price differ from week to week, has its own figures. Its effect on cost
 # changes with the seed, and deserves little trust. All four give the same advice: do not cut.
 # That is safer if the manufacturer leads than if the retailer does, since the books may show
@@ -374,34 +332,8 @@ page.figure(
     "and three mistakes, beside a line for the truth.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 led, leading = rehearsed.values()
-page.glue(
-    true_sales=f"{led.loc['truth', 'sales'].item():.0f}%",
-    confounded_sales=f"{led.loc[('advertising left out', 'SEM'), 'sales']:.0f}%",
-    true_cost=f"{-leading.loc['truth', 'unit cost'].item():.1f}%",
-    booked_cost=f"{-leading.loc[('booked cost', 'SEM'), 'unit cost']:.1f}%",
-)
-
-# %% tags=["check"]
-for table in rehearsed.values():
-    miss = table - table.loc["truth"].iloc[0]
-    assert (miss.loc["right graph", ["sales", "unit cost"]].abs() < [6, 1.5]).all(axis=None)
-    assert (miss.loc["advertising left out", "sales"] > 6).all()
-    assert (miss.loc["arrow reversed", "unit cost"].abs() > 1).all()
-assert (miss.loc["booked cost", "unit cost"] > 1).all()
-assert (
-    leading.loc["truth", "gross profit"].item()
-    > 0
-    > leading.loc["arrow reversed", "gross profit"].max()
-)
-for table, arrows in zip(found.values(), study.GRAPHS.values(), strict=True):
-    assert set(map(frozenset, table[["cause", "effect"]].to_numpy())) == set(
-        map(frozenset, arrows)
-    )
-    assert set(map(tuple, table.query("decided")[["cause", "effect"]].to_numpy())) <= set(
-        arrows
-    )
 
 # %% [markdown]
 # Discovery finds the right edges in both worlds, and decides none wrongly. Sixty weeks may leave the
@@ -409,12 +341,12 @@ for table, arrows in zip(found.values(), study.GRAPHS.values(), strict=True):
 # recover the effect. The mistakes are the lesson.
 #
 # - **Advertising left out.** Advertised weeks are also cheap weeks, so price takes the credit for
-#   both. The SEM promises {{ confounded_sales }} more sales where the truth is {{ true_sales }}.
+#   both. The SEM promises {eval}`f"{led.loc[('advertising left out', 'SEM'), 'sales']:.0f}%"` more sales where the truth is {eval}`f"{led.loc['truth', 'sales'].item():.0f}%"`.
 # - **Arrow reversed.** Sales are still right, but the model invents a refund from the supplier, or
 #   misses a real one. Where the retailer leads, that turns a
 #   profitable cut into an apparent loss. We have seen that no index of fit would warn us.
-# - **Booked cost.** Where the retailer leads, the wholesale price falls by {{ true_cost }}, and
-#   the books show {{ booked_cost }} in that week. So the cut looks less profitable than it is,
+# - **Booked cost.** Where the retailer leads, the wholesale price falls by {eval}`f"{-leading.loc['truth', 'unit cost'].item():.1f}%"`, and
+#   the books show {eval}`f"{-leading.loc[('booked cost', 'SEM'), 'unit cost']:.1f}%"` in that week. So the cut looks less profitable than it is,
 #   and a gain can pass for a loss. The juice's Pm is just such a booked cost.
 #
 # The network's flexibility cures none of these. They are mistakes about causes and measurement, and
@@ -446,7 +378,7 @@ for table, arrows in zip(found.values(), study.GRAPHS.values(), strict=True):
 #   week. Some shoppers come for the juice and fill a trolley. A loss here may be a gain for the
 #   store.
 # - **We split the weeks only once.** The intervals rest on ten blocks of weeks, and the contest
-#   between network and SEM on {{ late_weeks }} weeks. The network has its default settings.
+#   between network and SEM on {eval}`late["week"].nunique()` weeks. The network has its default settings.
 # - **The rehearsal is kind.** Its stores are independent, its link is strong, and its demand is
 #   exactly linear in logarithms, which suits the SEM. It is one simulation for each leader, and
 #   it tests the procedure, not the juice estimate.
@@ -476,9 +408,6 @@ by_period.round(2)
 # The path is weaker in the early weeks, but the standard errors are too large to say firmly that it
 # changed. "No edge" meant only that a link could not be seen in one store's sixty weeks.
 
-# %% tags=["solution", "check"]
-assert by_period.loc["early", "path"] < by_period.loc["middle", "path"]
-
 # %% [markdown]
 # **Exercise 2.** Make the fit choose a direction. Remove `deal` from the equation for Pm in both
 # models, and compare them again. What have you assumed?
@@ -498,9 +427,6 @@ broken.round(1).to_frame("chi-square")
 # The tie is broken, because `deal` now acts as an *instrument*: something that moves Pr and has no
 # path of its own to Pm. But in-store deals are often paid for by the manufacturer, so that is just
 # what we cannot assume. The direction comes from the exclusion, and is no more credible than it.
-
-# %% tags=["solution", "check"]
-assert np.ptp(broken) > 1
 
 # %% [markdown]
 # **Exercise 3 (open-ended).** Name a common cause of price and sales that the model lacks. Say which

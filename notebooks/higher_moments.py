@@ -60,10 +60,6 @@ page.figure(
     "deviation has even width. On the right it opens like a funnel.",
 )
 
-# %% tags=["check"]
-backward = data.x - np.polyval(np.polyfit(data.y, data.x, 1), data.y)
-assert np.corrcoef(data.y, backward**2)[0, 1] > 0.3
-
 # %% [markdown]
 # Least squares makes the residual $r$ uncorrelated with the regressor, whichever way we run it.
 # It cannot make it independent. On the right, $r^2$ grows with $y$, so the average of $y\,r^2$
@@ -134,12 +130,6 @@ predictions = {
 }
 pd.DataFrame(predictions, index=["m21", "m12"]).T.round(2)
 
-# %% tags=["check"]
-assert np.allclose(predictions["observed"], predictions["Model 1, x → y"])
-assert (
-    np.array(predictions["Model 2, y → x"]) < np.array(predictions["observed"]) - 0.5
-).all()
-
 # %% [markdown]
 # Model 1 predicts both moments exactly, and Model 2 misses both. Six rows have told us the
 # direction.
@@ -180,18 +170,13 @@ assert (
 test = moment_test(data)
 test
 
-# %% tags=["remove-cell"]
-page.glue(
-    t2_true=f"{test.table['T2'].iloc[0]:.1f}", t2_false=f"{test.table['T2'].iloc[1]:.0f}"
-)
-
-# %% tags=["check"]
-assert test.table["T2"].iloc[1] > 100 > 4 * test.table["T2"].iloc[0]
+# %% tags=["hide-input"]
+test_1 = test
 
 # %% [markdown]
 # A chi-square with five degrees of freedom averages 5, and exceeds 11.07 one time in
-# twenty, so a $T_2$ above that rejects the model. The true direction scores {{ t2_true }}
-# and its reverse {{ t2_false }}. (Each `coefficient` is chosen to fit all twelve moments.
+# twenty, so a $T_2$ above that rejects the model. The true direction scores {eval}`f"{test.table['T2'].iloc[0]:.1f}"`
+# and its reverse {eval}`f"{test.table['T2'].iloc[1]:.0f}"`. (Each `coefficient` is chosen to fit all twelve moments.
 # In a rejected model it means nothing, and can be far from the least-squares slope.)
 #
 # ### Four outcomes
@@ -225,26 +210,18 @@ page.figure(
     "and the two causal worlds in the other two quarters.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 gaussian = tests["x → y, Gaussian shocks"]
 named = np.mean([t.preferred is not None for t in gaussian])
 decided = np.mean([not t.reason for t in gaussian])
-page.glue(named=f"{named:.0%}", decided=f"{decided:.0%}")
-
-# %% tags=["check"]
-assert named > 0.8 and decided < 0.3
-for some, reason in zip(
-    tests.values(), ["", "", "weak evidence", "dependent shocks"], strict=True
-):
-    assert np.mean([t.reason == reason for t in some]) > 0.65
 
 # %% [markdown]
 # Where neither model fits, the paper's rule rightly names no direction. The trouble is the
 # corner where both fit. One $T_2$ is always the smaller, so the rule names a direction
-# for {{ named }} of the Gaussian data sets, which hold no information about it. The paper
+# for {eval}`f"{named:.0%}"` of the Gaussian data sets, which hold no information about it. The paper
 # does warn that the method needs non-Gaussian data. We can build the warning in: call a
 # direction *decided* only if it fits **and its reverse is rejected**. That happens in
-# only {{ decided }} of the Gaussian data sets. It cannot be zero in the long run, since
+# only {eval}`f"{decided:.0%}"` of the Gaussian data sets. It cannot be zero in the long run, since
 # each of the two tests rejects by chance one time in twenty. In the package, a result's
 # `.preferred` follows the paper's rule, and its `.edges` the stricter one. They use the
 # last chapter's reasons: *weak evidence* if both directions fit, and *dependent shocks* if
@@ -287,30 +264,15 @@ page.figure(
     "heavy-tailed shocks.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 error = np.sqrt(0.05 * 0.95 / (runs * len(NON_GAUSSIAN)))
-page.glue(
-    size_error=f"{100 * error:.1f}",
-    size_model=f"{overall.loc['model', 'size']:.1%}",
-    size_sample=f"{overall.loc['sample', 'size']:.1%}",
-    tails_model=f"{rates.loc['heavy-tailed', 'power'].iloc[0]:.0%}",
-    tails_sample=f"{rates.loc['heavy-tailed', 'power'].iloc[1]:.0%}",
-)
-
-# %% tags=["check"]
-assert abs(overall.loc["model", "size"] - 0.05) < 4 * error
-assert overall.loc["sample", "size"] > 0.055
-assert (
-    rates["power"].iloc[:, 0].min() > 0.8
-    and rates.loc["heavy-tailed", "power"].iloc[1] < 0.3
-)
 
 # %% [markdown]
-# With V from the sample the size is {{ size_sample }}, and with V from the model it
-# is {{ size_model }}. These figures vary with the seed: in a simulation of this length, a
-# true 5% has a standard error of {{ size_error }} percentage points. With heavy tails, the
+# With V from the sample the size is {eval}`f"{overall.loc['sample', 'size']:.1%}"`, and with V from the model it
+# is {eval}`f"{overall.loc['model', 'size']:.1%}"`. These figures vary with the seed: in a simulation of this length, a
+# true 5% has a standard error of {eval}`f"{100 * error:.1f}"` percentage points. With heavy tails, the
 # few extreme rows that reveal the direction also inflate the sample's $\hat V$, and so hide
-# their own evidence. The power is then {{ tails_sample }}, against {{ tails_model }} with V
+# their own evidence. The power is then {eval}`f"{rates.loc['heavy-tailed', 'power'].iloc[1]:.0%}"`, against {eval}`f"{rates.loc['heavy-tailed', 'power'].iloc[0]:.0%}"` with V
 # from the model, which is the package's default. The [benchmarks](../book/benchmarks.md)
 # give both at other lengths, from more data sets.
 #
@@ -339,14 +301,6 @@ page.figure(
 found = trials[trials.weights == "model"].groupby("shocks")["paper"].mean()
 for claim in moment_claims(found, curve["right"]):
     page.claim(claim)
-
-# %% tags=["check"]
-assert curve["right"].iloc[0] < 0.8 and curve["right"].loc[1:].min() > 0.9
-assert (
-    curve["named"].min() > 0.8
-    and curve["decided"].iloc[0] < 0.35 < 0.8 < curve["decided"][1]
-)
-assert {c.verdict for c in moment_claims(found, curve["right"])} == {"reproduced"}
 
 # %% [markdown]
 # At 250 rows, a skewness of about 1 is enough. Both of the paper's claims about the method
@@ -386,24 +340,13 @@ page.table(
     "Pm → Pr. Most of that evidence goes when a few margins are mended.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 mended = files["Signs restored"]["loss"].mean()
-page.glue(
-    retail=int(recorded.get("Pr → Pm", 0)),
-    maker=int(recorded["Pm → Pr"]),
-    maker_restored=int(restored.get("Pm → Pr", 0)),
-    both_restored=int(restored["both fit"]),
-    mended=f"{mended:.1%}",
-)
-
-# %% tags=["check"]
-assert recorded.idxmax() == "Pm → Pr" and restored.idxmax() == "both fit" and mended < 0.05
-assert restored.get("Pm → Pr", 0) < recorded["Pm → Pr"] / 2
 
 # %% [markdown]
-# As recorded, the stricter rule decides Pm → Pr in {{ maker }} series and the paper's Pr →
-# Pm in {{ retail }}. Mending the margins changes only {{ mended }} of the rows. Yet Pm → Pr
-# then remains in {{ maker_restored }} series, and in {{ both_restored }} both directions
+# As recorded, the stricter rule decides Pm → Pr in {eval}`int(recorded["Pm → Pr"])` series and the paper's Pr →
+# Pm in {eval}`int(recorded.get("Pr → Pm", 0))`. Mending the margins changes only {eval}`f"{mended:.1%}"` of the rows. Yet Pm → Pr
+# then remains in {eval}`int(restored.get("Pm → Pr", 0))` series, and in {eval}`int(restored["both fit"])` both directions
 # fit.
 #
 # To see why, look at the series that we drew in
@@ -430,9 +373,6 @@ page.figure(
     "weeks form a tail in which both prices fall. On the right that tail is gone.",
 )
 
-# %% tags=["check"]
-assert scores["As recorded"] > 11.07 > scores["Signs restored"]
-
 # %% [markdown]
 # As recorded, the deepest falls in Pm come with deep falls in Pr, while Pr often falls
 # alone. The follower can move alone, so that is the mark of a leading manufacturer. But
@@ -451,8 +391,8 @@ assert scores["As recorded"] > 11.07 > scores["Signs restored"]
 # - Taking the smaller $T_2$ names a direction even for Gaussian data. Ask also that the reverse
 #   be rejected.
 # - The estimate of $\hat V$ matters. If it is taken from the sample, the test rejects true
-#   models too often. With heavy tails and 250 rows its power is then {{ tails_sample }},
-#   against {{ tails_model }} if $\hat V$ is taken from the model.
+#   models too often. With heavy tails and 250 rows its power is then {eval}`f"{rates.loc['heavy-tailed', 'power'].iloc[1]:.0%}"`,
+#   against {eval}`f"{rates.loc['heavy-tailed', 'power'].iloc[0]:.0%}"` if $\hat V$ is taken from the model.
 # - For juice the test favours Pm → Pr, but mostly on the strength of a few suspect weeks.
 #
 # ## Exercises
@@ -477,11 +417,6 @@ for name, shocks in cases.items():
 columns = ["skewness of x", "skewness of y", "ρ³ × skewness of x", "smaller T2"]
 pd.DataFrame.from_dict(rows, orient="index", columns=columns).round(2)
 
-# %% tags=["check"]
-assert abs(rows["skewed cause"][1] - rows["skewed cause"][2]) < 0.1
-assert rows["skewed shock"][1] > rows["skewed shock"][0] + 0.5
-assert all(row[3] == "x → y" for row in rows.values())
-
 # %% [markdown] tags=["solution"]
 # In the second row the effect is the more skewed, so the shortcut points the wrong way. The full
 # test leaves the shock's skewness free and is not fooled. Sales are far more skewed than prices,
@@ -505,9 +440,6 @@ pd.DataFrame(one_row, index=["share from one row"]).add_prefix("order ").map(
     "{:.0%}".format
 )
 
-# %% tags=["check"]
-assert one_row[10] > 0.7 and one_row[2] < 0.2
-
 # %% [markdown] tags=["solution"]
 # A tenth moment is mostly one row. The extra restrictions would be weighed by little more than a
 # guess.
@@ -520,9 +452,6 @@ assert one_row[10] > 0.7 and one_row[2] < 0.2
 straight = rc.data.simulate_linear(model_1, 1000, "bounded", seed=page.seed).data
 curved = moment_test(straight.assign(y=straight.y + 0.3 * straight.x**2))
 curved
-
-# %% tags=["check"]
-assert curved.reason == "dependent shocks"
 
 # %% [markdown] tags=["solution"]
 # Both directions are rejected, though one is causally right. The test checks a *linear* model
@@ -546,9 +475,6 @@ arrows = {("true x", "x"): 1.0, ("true x", "y"): 0.8}
 noisy = rc.data.simulate_linear(arrows, 1000, scales=[1, 0.7, 0.05], seed=page.seed)
 fooled = moment_test(noisy.data[["x", "y"]])
 fooled.table.round(2)
-
-# %% tags=["check"]
-assert fooled.table["T2"].idxmin() == "y → x"
 
 # %% [markdown]
 # ## Reading

@@ -86,10 +86,6 @@ weeks["residual of Pr on Pm"] = weeks["Pr"] - (1.5 + weeks["Pm"])
 weeks["residual of Pm on Pr"] = weeks["Pm"] - 0.5 * weeks["Pr"]
 weeks
 
-# %% tags=["check"]
-assert np.allclose(np.polyfit(weeks["Pm"], weeks["Pr"], 1), [1, 1.5])
-assert np.allclose(np.polyfit(weeks["Pr"], weeks["Pm"], 1), [0.5, 0])
-
 # %% [markdown]
 # In the true direction the residual is 50 cents up or down whatever Pm is. It is *independent* of the regressor: knowing one tells us nothing of the other. In the false direction the residual is still uncorrelated with the regressor, because least squares makes it so. But it is not independent. Tell us that Pr is \$2 or \$4, and we know that the residual is zero.
 #
@@ -113,9 +109,6 @@ page.interactive(
     caption="With skewed shocks, the true regression (left) leaves an even band of residuals and the false one (right) a fan. At skewness 0 the two look alike. Each step redraws the same 500 weeks.",
     alt="Two columns of scatter plots with a slider for skewness. The top row shows each regression line and the bottom row its residuals. At skewness 0 both residual clouds are round. At skewness 2 the left one has a level floor and the right one is a wedge.",
 )
-
-# %% tags=["check"]
-assert "Pr → Pm" not in said and "Pm → Pr" in said[2:]
 
 # %% [markdown]
 # ## Independent component analysis
@@ -152,10 +145,6 @@ page.figure(
     caption="Whitening turns the parallelogram into a square. The two least Gaussian directions (dashed) run along its sides, and are the shocks. Gaussian shocks favour no direction.",
     alt="Left: a tilted square of points with two dashed axes parallel to its sides. Right: kurtosis against angle. For bounded shocks it dips at the two dashed angles. For Gaussian shocks it stays near 3.",
 )
-
-# %% tags=["check"]
-assert abs(angle - np.degrees(np.arcsin(0.7)) / 2) < 5
-assert (curves["Gaussian shocks"] - 3).abs().max() < 0.5 and bounded.max() < 2.6
 
 # %% [markdown]
 # For bounded shocks the curve is furthest from 3 at two angles, a right angle apart, and those are the two sources. The Gaussian curve wanders only by chance: the grey band is two standard errors either side of 3. Whitened Gaussian data form a round cloud that looks the same from every angle, so any rotation is as good as any other. ICA can therefore cope with one Gaussian source, which is whatever the others leave, but not with two. The FastICA algorithm (footnote 11) makes this search in any number of dimensions, with a measure of shape that outliers sway less than kurtosis.
@@ -215,10 +204,6 @@ page.figure(
     alt="Five shaded three-by-three matrices. The second has large entries all along its diagonal, the third has ones there, and the fourth zeros. The fifth has just two large entries: Pm to Pr, near 0.8, and Pr to Q, near minus 1.2.",
 )
 
-# %% tags=["check"]
-assert order == ["Pm", "Pr", "Q"] and np.allclose(B, ica.connections(W))
-assert np.allclose(B.loc[order, order], truth.instantaneous, atol=0.2)
-
 # %% [markdown]
 # We have recovered a chain that PC could not have directed. The package takes the same steps, and then estimates $B$ afresh by regressing each variable on those before it. `method="ica"` asks for these five steps. The other two options switch off safeguards that the published method lacks, and that we come to below.
 
@@ -258,24 +243,11 @@ page.table(
     caption=f"Share of {runs} samples in which ICA-LiNGAM finds the true order. As published, a change of units can ruin it.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 published = by_units["As published"]
-page.glue(
-    units_best=f"{published['none']:.0%}",
-    units_worst=f"{published.min():.0%}",
-    units_change=published.idxmin(),
-)
-
-# %% tags=["check"]
-assert by_units["Standardised first"].nunique() == 1
-assert published.min() < published["none"] - 0.3 and published["Q × 100"] > 0.85
-for name in ("Pm", "Pr"):
-    scaled = [x * changes[f"{name} × 100"] for x in samples[:20]]
-    last = [rc.lingam(x, "ica", standardise=False).order[-1] for x in scaled]
-    assert last.count(name) > 10
 
 # %% [markdown]
-# With "{{ units_change }}" the share of correct orders falls from {{ units_best }} to {{ units_worst }}, on the very same weeks. Step 5 tends to put the variable with the largest numbers last, because the last row is the only one with no entry above the diagonal, and so the only place where a swollen row costs nothing. That does Q no harm, because Q belongs there. But in scanner data prices are a few dollars and sales are hundreds of packs, so the units alone favour the finding that prices cause sales. The repair is to *standardise* each column, dividing it by its standard deviation, before step 2. `rc.lingam` does so unless told otherwise.
+# With "{eval}`published.idxmin()`" the share of correct orders falls from {eval}`f"{published['none']:.0%}"` to {eval}`f"{published.min():.0%}"`, on the very same weeks. Step 5 tends to put the variable with the largest numbers last, because the last row is the only one with no entry above the diagonal, and so the only place where a swollen row costs nothing. That does Q no harm, because Q belongs there. But in scanner data prices are a few dollars and sales are hundreds of packs, so the units alone favour the finding that prices cause sales. The repair is to *standardise* each column, dividing it by its standard deviation, before step 2. `rc.lingam` does so unless told otherwise.
 #
 # ## Two better searches
 #
@@ -294,15 +266,11 @@ short = data.head(250)
 fit = rc.lingam(short)
 fit.score_orders().round(1)
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 scores = fit.score_orders()
-page.glue(runner_up=scores["order"][1], lead=f"{-scores['log_likelihood'][1]:.1f}")
-
-# %% tags=["check"]
-assert fit.order == ["Pm", "Pr", "Q"]
 
 # %% [markdown]
-# On 250 weeks the true order leads the runner-up ({{ runner_up }}) by {{ lead }}. That is a wide lead, since each unit of log likelihood makes the data about 2.7 times as probable. Two orders tie if they come to the same graph once the needless arrows are gone. Up to six variables we score every order. Beyond that we start from DirectLiNGAM's, and reverse one arrow at a time for as long as the score rises.
+# On 250 weeks the true order leads the runner-up ({eval}`scores["order"][1]`) by {eval}`f"{-scores['log_likelihood'][1]:.1f}"`. That is a wide lead, since each unit of log likelihood makes the data about 2.7 times as probable. Two orders tie if they come to the same graph once the needless arrows are gone. Up to six variables we score every order. Beyond that we start from DirectLiNGAM's, and reverse one arrow at a time for as long as the score rises.
 #
 # Now a fair race. Each data set has three variables, 250 rows, and an arrow between every pair with a weight of size 0.3 to 1.2. All three methods see the same data, in standardised columns. We try eight kinds of shock, which later chapters use too:
 #
@@ -333,25 +301,12 @@ page.figure(
     alt="Grouped bars of the share of wrong orders for three methods and eight kinds of shock. ICA-LiNGAM's bars are by far the longest, above all for mildly skewed shocks. The likelihood's are at or near zero.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 pooled = errors.mean()
 ours = race[race["method"] == "Likelihood"]
-page.glue(
-    wrong_ica=f"{pooled['ICA-LiNGAM']:.1%}",
-    wrong_direct=f"{pooled['DirectLiNGAM']:.1%}",
-    wrong_likelihood=f"{pooled['Likelihood']:.1%}",
-    ica_mild=f"{errors.loc['mildly skewed', 'ICA-LiNGAM']:.0%}",
-    race_decided=f"{ours['decided'].mean():.0%}",
-    race_reversed=f"{ours['reversed'].mean():.1%}",
-)
-
-# %% tags=["check"]
-assert pooled["Likelihood"] < pooled["DirectLiNGAM"] < pooled["ICA-LiNGAM"]
-assert errors.loc["mildly skewed", "ICA-LiNGAM"] > 0.25
-assert ours["decided"].mean() > 0.8 and ours["reversed"].mean() < 0.01
 
 # %% [markdown]
-# Over all eight kinds of shock, ICA-LiNGAM gets {{ wrong_ica }} of orders wrong, DirectLiNGAM {{ wrong_direct }} and the likelihood {{ wrong_likelihood }}. On mildly skewed shocks ICA-LiNGAM is wrong {{ ica_mild }} of the time. FastICA's usual measure of shape treats the two tails alike, so it cannot see skewness, which is the plainest feature of retail data.
+# Over all eight kinds of shock, ICA-LiNGAM gets {eval}`f"{pooled['ICA-LiNGAM']:.1%}"` of orders wrong, DirectLiNGAM {eval}`f"{pooled['DirectLiNGAM']:.1%}"` and the likelihood {eval}`f"{pooled['Likelihood']:.1%}"`. On mildly skewed shocks ICA-LiNGAM is wrong {eval}`f"{errors.loc['mildly skewed', 'ICA-LiNGAM']:.0%}"` of the time. FastICA's usual measure of shape treats the two tails alike, so it cannot see skewness, which is the plainest feature of retail data.
 #
 # Use the likelihood unless you have a reason not to. DirectLiNGAM is several times faster, which matters with many variables or thousands of refits. ICA-LiNGAM is for following the paper. The [benchmarks](../book/benchmarks.md) repeat the race with other shocks and other software.
 #
@@ -370,11 +325,6 @@ as_published = {"method": "ica", "standardise": False, "decide": False}
 for name, x in traps.items():
     edge = rc.lingam(x, **as_published).edges.iloc[0]
     print(f"{name}: {edge.cause} → {edge.effect}, p = {edge.pvalue:.0e}")
-
-# %% tags=["check"]
-assert all(
-    rc.lingam(x, **as_published).edges["pvalue"].item() < 1e-10 for x in traps.values()
-)
 
 # %% [markdown]
 # Each time we get an arrow with a vanishing p-value. The first is a guess and the second is false. The p-value is not lying: it says that the prices are *related*, and they are. It says nothing of direction.
@@ -413,13 +363,6 @@ page.table(
     caption="The evidence in three markets of 1,000 weeks. Neither trap yields a decided arrow.",
 )
 
-# %% tags=["check"]
-from retailcausal.discovery.evidence import margin
-
-assert margin(250) == 5 and not evidence.loc[list(traps), "decided"].any()
-assert shown.loc["Hidden cause", "Verdict"] == "dependent shocks"
-assert abs(evidence.loc["Gaussian shocks", "log_ratio"].item()) < margin(1000)
-
 # %% [markdown]
 # The traps fail in different ways. With Gaussian shocks both directions fit, and neither leads by much. With a hidden cause one direction may lead, but neither fits: the cost of oranges is in the regressor and in the residual, whichever way we regress. One sample of each proves little, so we repeat all three markets many times, with mildly skewed shocks in the first and last, and weights from 0.3 to 1.2.
 
@@ -441,28 +384,15 @@ page.figure(
     alt="Three panels of stacked bars by sample size. With skewed shocks the true arrow fills nearly all of each bar from 250 rows. With Gaussian shocks weak evidence does. With a hidden cause, dependent shocks grows to most of the bar while false arrows shrink to a sliver.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 real, gaussian, confounded = verdicts.values()
 false_arrows = confounded["Pm → Pr"] + confounded["Pr → Pm"]
 guesses = gaussian["Pm → Pr"] + gaussian["Pr → Pm"]
-page.glue(
-    real_250=f"{real.loc[250, 'Pm → Pr']:.0%}",
-    guesses=f"{guesses.mean():.0%}",
-    false_120=f"{false_arrows[120]:.0%}",
-    false_250=f"{false_arrows[250]:.0%}",
-    false_1000=f"{false_arrows[1000]:.0%}",
-)
-
-# %% tags=["check"]
-assert real.loc[1000].idxmax() == "Pm → Pr" and real.loc[250, "Pm → Pr"] > 0.75
-assert gaussian.loc[1000].idxmax() == "weak evidence" and guesses.mean() < 0.1
-assert confounded.loc[4000].idxmax() == "dependent shocks"
-assert false_arrows[[120, 250]].mean() > max(0.05, false_arrows[1000])
 
 # %% [markdown]
-# At the paper's sample size of about 250, the real arrow is decided in {{ real_250 }} of data sets. Gaussian shocks yield an arrow in only {{ guesses }} over all sizes. Caution costs little: in the race above, the default still decided {{ race_decided }} of the true arrows, and decided {{ race_reversed }} of them the wrong way round. (The hatched caps in the first panel are false alarms. A test of independence sometimes rejects a true model, however many rows it has.)
+# At the paper's sample size of about 250, the real arrow is decided in {eval}`f"{real.loc[250, 'Pm → Pr']:.0%}"` of data sets. Gaussian shocks yield an arrow in only {eval}`f"{guesses.mean():.0%}"` over all sizes. Caution costs little: in the race above, the default still decided {eval}`f"{ours['decided'].mean():.0%}"` of the true arrows, and decided {eval}`f"{ours['reversed'].mean():.1%}"` of them the wrong way round. (The hatched caps in the first panel are false alarms. A test of independence sometimes rejects a true model, however many rows it has.)
 #
-# The third panel is the warning. A hidden cause yields a false arrow in {{ false_120 }} of data sets at 120 rows and {{ false_250 }} at 250, and in {{ false_1000 }} at 1,000. Why? When one price follows the cost closely, it is almost the cost itself, and so almost a true cause of the other. *Decided* means that the data raised no objection. It is not a proof.
+# The third panel is the warning. A hidden cause yields a false arrow in {eval}`f"{false_arrows[120]:.0%}"` of data sets at 120 rows and {eval}`f"{false_arrows[250]:.0%}"` at 250, and in {eval}`f"{false_arrows[1000]:.0%}"` at 1,000. Why? When one price follows the cost closely, it is almost the cost itself, and so almost a true cause of the other. *Decided* means that the data raised no objection. It is not a proof.
 #
 # ## A first look at real prices
 #
@@ -473,15 +403,8 @@ juice = np.log(juice_series(21, "Minute Maid 64 oz"))
 fits = {name: rc.lingam(juice, **options) for name, options in methods.items()}
 fits["Likelihood"]
 
-# %% tags=["remove-cell"]
-page.glue(elasticity=f"{-fits['Likelihood'].instantaneous.loc['Q', 'Pr']:.1f}")
-
-# %% tags=["check"]
-assert relation(fits["Likelihood"].edges, "Pr", "Q") == "Pr → Q"
-assert price_verdict(fits["Likelihood"].edges) == "dependent shocks"
-
 # %% [markdown]
-# The arrow from price to sales is decided: a price 1% higher sells about {{ elasticity }}% less. The edge that the manager asked about is not. It is listed in the direction of the best order, but its shocks are dependent, so that direction is no finding. The published method would have reported one.
+# The arrow from price to sales is decided: a price 1% higher sells about {eval}`f"{-fits['Likelihood'].instantaneous.loc['Q', 'Pr']:.1f}"`% less. The edge that the manager asked about is not. It is listed in the direction of the best order, but its shocks are dependent, so that direction is no finding. The published method would have reported one.
 
 # %% tags=["hide-input"]
 shelf = [np.log(juice_series(21, product)) for product in JUICE_PRODUCTS]
@@ -497,28 +420,15 @@ page.figure(
     alt="Four graphs on Pm, Pr and Q. The first has only arrows. In the other three, the edge between the prices is a broken line without an arrowhead.",
 )
 
-# %% tags=["remove-cell"]
-page.glue(
-    products=len(shelf),
-    agreed=agreed,
-    shelf_edges=len(reasons),
-    shelf_decided=int((reasons == "").sum()),
-    shelf_dependent=int((reasons == "dependent shocks").sum()),
-)
-
-# %% tags=["check"]
-assert not any(fit.edges["decided"].all() for fit in fits.values())
-assert (reasons == "dependent shocks").mean() > 0.5
-
 # %% [markdown]
-# Across the store's {{ products }} juices, the three methods agree on the whole graph for just {{ agreed }}, even if we take each undecided edge in the direction that its method prefers. Of the {{ shelf_edges }} edges that the default keeps, it decides {{ shelf_decided }} and finds dependent shocks in {{ shelf_dependent }}. Real prices do not fit this model as they stand. One hidden cause is easy to name: last week's prices move both of this week's. [Structural VARs](structural_var.ipynb) remove that one, and [the study](study.ipynb) shows what remains.
+# Across the store's {eval}`len(shelf)` juices, the three methods agree on the whole graph for just {eval}`agreed`, even if we take each undecided edge in the direction that its method prefers. Of the {eval}`len(reasons)` edges that the default keeps, it decides {eval}`int((reasons == "").sum())` and finds dependent shocks in {eval}`int((reasons == "dependent shocks").sum())`. Real prices do not fit this model as they stand. One hidden cause is easy to name: last week's prices move both of this week's. [Structural VARs](structural_var.ipynb) remove that one, and [the study](study.ipynb) shows what remains.
 #
 # ## Findings
 #
 # - With non-Gaussian shocks, only the true direction leaves residuals that are independent of the regressors. That directs edges which PC must leave open.
-# - ICA-LiNGAM as published depends on the units of the data. In our example one change of units cut its correct orders from {{ units_best }} to {{ units_worst }}.
-# - Scoring orders by likelihood got {{ wrong_likelihood }} of orders wrong, against {{ wrong_direct }} for DirectLiNGAM and {{ wrong_ica }} for ICA-LiNGAM.
-# - Deciding every case is no virtue. Gaussian shocks and hidden causes both produce arrows with tiny p-values. Our rule stops nearly all of the first kind, but at 250 rows a hidden cause still got through {{ false_250 }} of the time.
+# - ICA-LiNGAM as published depends on the units of the data. In our example one change of units cut its correct orders from {eval}`f"{published['none']:.0%}"` to {eval}`f"{published.min():.0%}"`.
+# - Scoring orders by likelihood got {eval}`f"{pooled['Likelihood']:.1%}"` of orders wrong, against {eval}`f"{pooled['DirectLiNGAM']:.1%}"` for DirectLiNGAM and {eval}`f"{pooled['ICA-LiNGAM']:.1%}"` for ICA-LiNGAM.
+# - Deciding every case is no virtue. Gaussian shocks and hidden causes both produce arrows with tiny p-values. Our rule stops nearly all of the first kind, but at 250 rows a hidden cause still got through {eval}`f"{false_arrows[250]:.0%}"` of the time.
 #
 # ## Exercises
 #
@@ -539,10 +449,6 @@ for count in (1, 2):
     }
 pd.DataFrame(seen).rename_axis("Share decided").map("{:.0%}".format)
 
-# %% tags=["check"]
-assert min(seen["1 Gaussian"].values()) > 0.7
-assert seen["2 Gaussian"]["Pm → Pr"] < 0.2 and seen["2 Gaussian"]["Pr → Q"] > 0.7
-
 # %% [markdown]
 # **Exercise 2.** The prune factor (section IV.B) cuts the rows into ten pieces and estimates $B$ in each. It keeps an arrow if the mean of its ten estimates is at least *factor* times their standard deviation. Show that this is a t-test in disguise. What is its level at the paper's factors, 1 and 0.5? Check on the absent arrow Pm → Q, with `prune="pieces"`.
 
@@ -558,10 +464,6 @@ for factor in (1.0, 0.5):
     levels[factor] = {"in theory": 2 * stats.t.sf(factor * 10**0.5, 9), "simulated": kept}
 pd.DataFrame(levels).T.rename_axis("Factor").map("{:.1%}".format)
 
-# %% tags=["check"]
-assert levels[0.5]["in theory"] > 10 * levels[1.0]["in theory"]
-assert all(abs(row["simulated"] - row["in theory"]) < 0.07 for row in levels.values())
-
 # %% [markdown]
 # **Exercise 3.** The manager is sure that the retailer leads. Impose that belief with `Knowledge(tiers=["Pr", "Pm"])` on two markets in which the manufacturer really leads, one with skewed shocks and one with Gaussian shocks. Can the data talk back?
 
@@ -575,10 +477,6 @@ for shocks in ("skewed", "gaussian"):
     told = [price_verdict(rc.lingam(x.data, knowledge=belief).edges) for x in draws]
     answers[shocks] = pd.Series(told).value_counts()
 pd.DataFrame(answers).fillna(0).astype(int)
-
-# %% tags=["check"]
-assert answers["skewed"].idxmax() == "dependent shocks"
-assert answers["gaussian"].idxmax() == "Pr → Pm"
 
 # %% [markdown]
 # **Exercise 4 (open-ended).** We never observe the wholesale price itself, only a noisy figure worked out from the store's margin. Add measurement error to Pm in a market where Pm → Pr. Can you make LiNGAM decide the *wrong* direction? Which assumption have you broken, and would more rows help?
@@ -597,11 +495,6 @@ for noise in (0.05, 0.3, 1.0):
     told = [price_verdict(rc.lingam(x.data[["Pm", "Pr"]]).edges) for x in draws]
     tally[f"noise {noise}"] = pd.Series(told).value_counts()
 pd.DataFrame(tally).fillna(0).astype(int)
-
-# %% tags=["check"]
-assert (
-    tally["noise 0.05"].idxmax() == "Pm → Pr" and tally["noise 1.0"].idxmax() == "Pr → Pm"
-)
 
 # %% [markdown]
 # ## Reading

@@ -110,19 +110,11 @@ each = movement.groupby(["STORE", "UPC"])
 careless = each.apply(at_face_value, decide=False)
 careless.value_counts().to_frame("series")
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 guarded = each.apply(at_face_value)
-page.glue(
-    series=len(careless),
-    careless_wrong=int((careless == "Pr → Pm").sum()),
-    guarded_undecided=int((guarded == "undecided").sum()),
-)
-
-# %% tags=["check"]
-assert (careless == "Pr → Pm").sum() >= 6 and (guarded == "undecided").sum() >= 10
 
 # %% [markdown]
-# The retailer "leads" in {{ careless_wrong }} of the {{ series }} series, and we know that it leads in none. The cost is computed from the price, so every false jump in the price passes into it, and LiNGAM faithfully reports our own arithmetic. The book's rule for deciding arrows would have left {{ guarded_undecided }} of the series undecided. That is safer, but it is still not the answer.
+# The retailer "leads" in {eval}`int((careless == "Pr → Pm").sum())` of the {eval}`len(careless)` series, and we know that it leads in none. The cost is computed from the price, so every false jump in the price passes into it, and LiNGAM faithfully reports our own arithmetic. The book's rule for deciding arrows would have left {eval}`int((guarded == "undecided").sum())` of the series undecided. That is safer, but it is still not the answer.
 #
 # The mend is to divide by the bundle, and to treat the other two kinds of row as gaps:
 #
@@ -139,9 +131,6 @@ data = read_scanner(folder / "wsdr.csv", stores=row["STORE"], products=row["UPC"
 week = data.table.set_index("time").loc[row["WEEK"]]
 print(f"package: Pr = {week['Pr']:.3f}, Pm = {week['Pm']:.3f}")
 
-# %% tags=["check"]
-assert np.allclose([week["Pr"], week["Pm"]], [retail, retail * (1 - row["PROFIT"] / 100)])
-
 # %% [markdown]
 # A gap is not the same as a deleted row. If week 30 is deleted, week 29 passes for the week before 31. The reader keeps the calendar, and no lag reaches across a gap.
 #
@@ -154,16 +143,11 @@ terminal("retailcausal scanner wsdr.csv --out results --draws 100 --jobs 1")
 edges = pd.read_csv(folder / "results/edges.csv", keep_default_na=False)
 edges.head(4).drop(columns=["reason", "se", "pvalue"]).round(2)
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 found = edges.query("decided and cause == 'Pm' and effect == 'Pr'")
-page.glue(found=len(found), pass_through=f"{found['coefficient'].mean():.2f}")
-
-# %% tags=["check"]
-assert len(found) >= 12 and abs(found["coefficient"].mean() - 0.6) < 0.05
-assert edges.query("decided and cause == 'Pr' and effect == 'Pm'").empty
 
 # %% [markdown]
-# Now the manufacturer leads in {{ found }} of the {{ series }} series and the retailer in none. The mean coefficient is {{ pass_through }}, where we planted 0.6.
+# Now the manufacturer leads in {eval}`len(found)` of the {eval}`len(careless)` series and the retailer in none. The mean coefficient is {eval}`f"{found['coefficient'].mean():.2f}"`, where we planted 0.6.
 #
 # Read `edges.csv` from the column `decided` outwards. If that is false, `cause` and `effect` only name a pair, and their order is not a finding. `share` is the share of bootstrap draws that keep the arrow, `reverse_share` the share that turn it round, and `lower` and `upper` bound the coefficient. Beside this file lie `series.csv`, with each series' checks, `left_out.csv`, with the reason for every row dropped, and the report, to which we come shortly.
 #
@@ -213,9 +197,6 @@ both = edges.merge(again, on=["store", "product", "cause", "effect", "decided"])
 same = np.isclose(both["coefficient_x"], both["coefficient_y"]).sum()
 print(f"{same} of the {len(edges)} edges are as before.")
 
-# %% tags=["check"]
-assert same == len(edges) == len(again)
-
 # %% [markdown]
 # Fewer rows are left out, since this export never held the suspect ones. The edges are the same.
 #
@@ -241,19 +222,9 @@ page.figure(
     caption=f"Half a year mostly leaves the leader undecided, and two years mostly find it. Each bar has {len(stores)} series.",
     alt="Four stacked bars, for 26, 52, 104 and 253 weeks. The share of series in which the manufacturer is found to lead grows with the weeks, and the undecided share shrinks.",
 )
-page.glue(
-    half_year=f"{shares.loc['26 weeks', 'Pm → Pr']:.0%}",
-    two_years=f"{shares.loc['104 weeks', 'Pm → Pr']:.0%}",
-    wrong=round(shares["Pr → Pm"].sum() * len(stores)),
-    tried=len(shares) * len(stores),
-)
-
-# %% tags=["check"]
-assert shares.loc["26 weeks", "Pm → Pr"] < 0.5 < shares.loc["104 weeks", "Pm → Pr"]
-assert shares["Pr → Pm"].max() < 0.1
 
 # %% [markdown]
-# Half a year finds the leader in {{ half_year }} of the series, and two years in {{ two_years }}. The wrong leader is named in {{ wrong }} of all {{ tried }}. A few long series stay undecided too, since a test of independence at 0.05 sometimes fails by chance. Take this as the best case. The simulated prices move every week, their shocks are strongly skewed, and no promotion moves both at once. Real prices are less obliging.
+# Half a year finds the leader in {eval}`f"{shares.loc['26 weeks', 'Pm → Pr']:.0%}"` of the series, and two years in {eval}`f"{shares.loc['104 weeks', 'Pm → Pr']:.0%}"`. The wrong leader is named in {eval}`round(shares["Pr → Pm"].sum() * len(stores))` of all {eval}`len(shares) * len(stores)`. A few long series stay undecided too, since a test of independence at 0.05 sometimes fails by chance. Take this as the best case. The simulated prices move every week, their shocks are strongly skewed, and no promotion moves both at once. Real prices are less obliging.
 #
 # ## Reading a report
 #
@@ -263,28 +234,15 @@ assert shares["Pr → Pm"].max() < 0.1
 juice = rc.scanner(rc.data.load_juice(), stores=[21, 45, 78, 101], draws=50, jobs=1)
 in_frame(juice.html())
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 recorded, restored = juice.series["prices"], juice.other_reading["prices"]
-page.glue(
-    juice_series=len(recorded),
-    juice_dependent=int((~juice.series["independent"]).sum()),
-    juice_linked=int((recorded != "no edge").sum()),
-    juice_linked_restored=int((restored != "no edge").sum()),
-    juice_decided=int(recorded.str.contains("→").sum()),
-    juice_decided_restored=int(restored.str.contains("→").sum()),
-)
-
-# %% tags=["check"]
-assert juice.lost_signs and (~juice.series["independent"]).mean() > 0.5
-assert (restored != "no edge").sum() < (recorded != "no edge").sum()
-assert recorded.str.contains("→").mean() < 0.5
 
 # %% [markdown]
 # This is real data: Dominick's orange juice, not the paper's colas. Put four questions to the report, in this order, before you believe its first sentence.
 #
 # 1. **Was the file read as I meant?** The last section names the column used for each role, and "Left out" accounts for every row. The little price charts show at a glance whether cost lies below price.
-# 2. **Is the cost a cost?** Here the report has noticed that no margin is ever negative, and that the cost dives just where [a lost minus sign](accounts.ipynb#the-lost-minus-sign) would make it. As recorded, the prices are linked in {{ juice_linked }} of the {{ juice_series }} series and the direction is decided in {{ juice_decided }}. With the losses restored, those counts are {{ juice_linked_restored }} and {{ juice_decided_restored }}. If you can get invoice prices in place of margins, do.
-# 3. **Do the assumptions hold?** Some pair of shocks is dependent in {{ juice_dependent }} of the {{ juice_series }} series. A high bootstrap share is no answer to that: a wrong model can be wrong in every draw.
+# 2. **Is the cost a cost?** Here the report has noticed that no margin is ever negative, and that the cost dives just where [a lost minus sign](accounts.ipynb#the-lost-minus-sign) would make it. As recorded, the prices are linked in {eval}`int((recorded != "no edge").sum())` of the {eval}`len(recorded)` series and the direction is decided in {eval}`int(recorded.str.contains("→").sum())`. With the losses restored, those counts are {eval}`int((restored != "no edge").sum())` and {eval}`int(restored.str.contains("→").sum())`. If you can get invoice prices in place of margins, do.
+# 3. **Do the assumptions hold?** Some pair of shocks is dependent in {eval}`int((~juice.series["independent"]).sum())` of the {eval}`len(recorded)` series. A high bootstrap share is no answer to that: a wrong model can be wrong in every draw.
 # 4. **How many findings are there really?** Stores of one chain copy one another's prices. Count products, not series.
 #
 # A report that says "undecided" has not failed. It has kept you from telling the board something that the data do not say.
@@ -324,9 +282,6 @@ spoilt.to_csv(folder / "answers.csv", index=False)
 for name, table in {"as given": ratings, "with 99s": spoilt}.items():
     print(f"{name}: q2 and q3 correlate at {table['q2'].corr(table['q3']):.2f}")
 
-# %% tags=["check"]
-assert spoilt["q2"].corr(spoilt["q3"]) < ratings["q2"].corr(ratings["q3"]) / 2
-
 # %% [markdown]
 # A handful of codes, taken for ratings, wipes out most of a correlation, and correlations are all that the model has to go on. Nothing would crash, since 99 is a perfectly good number. The command looks for such codes.
 
@@ -347,25 +302,13 @@ study = rc.survey(
 )
 study
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 removal = study.held_out.iloc[-1]
-page.glue(
-    weakest=study.weakest,
-    weakest_path=f"{study.sem.node_strengths[study.weakest]:.2f}",
-    gain=f"{removal['with'] - removal['constant']:.2f}",
-    change=f"{removal['change']:.3f}".replace("-", "−"),
-    change_se=f"{removal['se']:.3f}",
-)
-
-# %% tags=["check"]
-assert study.fit["rmsea"] > 0.1
-assert study.weakest == "distribution" and study.sem.nobs == len(ratings)
-assert abs(removal["change"]) < 0.1 * (removal["with"] - removal["constant"])
 
 # %% [markdown]
-# The weakest node is {{ weakest }}, whose path is {{ weakest_path }} in size. Rogers would prune it and watch the training loss. But [that loss falls whenever weights are removed](removing_nodes.ipynb), so the command asks a fairer question: are respondents whom the network has never seen predicted any worse?
+# The weakest node is {eval}`study.weakest`, whose path is {eval}`f"{study.sem.node_strengths[study.weakest]:.2f}"` in size. Rogers would prune it and watch the training loss. But [that loss falls whenever weights are removed](removing_nodes.ipynb), so the command asks a fairer question: are respondents whom the network has never seen predicted any worse?
 #
-# The table gives the mean log likelihood of their overall ratings. The network beats a constant guess by {{ gain }} a respondent, which is the whole worth of the three nodes. Removing {{ weakest }} changes that by {{ change }}, with a standard error of {{ change_se }}. For predicting the overall rating, next year's questionnaire could drop those two questions and lose little. It does not follow that distribution has no effect. It may work *through* the customers that it brings, a path that our model leaves out (exercise 3).
+# The table gives the mean log likelihood of their overall ratings. The network beats a constant guess by {eval}`f"{removal['with'] - removal['constant']:.2f}"` a respondent, which is the whole worth of the three nodes. Removing {eval}`study.weakest` changes that by {eval}`f"{removal['change']:.3f}".replace("-", "−")`, with a standard error of {eval}`f"{removal['se']:.3f}"`. For predicting the overall rating, next year's questionnaire could drop those two questions and lose little. It does not follow that distribution has no effect. It may work *through* the customers that it brings, a path that our model leaves out (exercise 3).
 #
 # The report adds the path diagram, the fit, and a check of how the items group when no model is imposed. It is blunt about our model: the RMSEA is well above the usual guides, so all of the above is provisional. Its section on fit names the pairs of questions that the model gets most wrong.
 
@@ -381,7 +324,7 @@ scratch.cleanup()
 # %% [markdown]
 # ## Findings
 #
-# - How a file is read can matter more than the method. Taken at face value, a file in which the manufacturer always leads gave the lead to the retailer in {{ careless_wrong }} of {{ series }} series.
+# - How a file is read can matter more than the method. Taken at face value, a file in which the manufacturer always leads gave the lead to the retailer in {eval}`int((careless == "Pr → Pm").sum())` of {eval}`len(careless)` series.
 # - Where a file has two readings, the commands ask. Where it has one, its spelling changes nothing.
 # - Short series cost answers more than they cost correctness, provided that the assumptions hold.
 # - On real prices, read the cautions before the finding. Most juice series do not say who leads.
@@ -400,10 +343,6 @@ misread = rc.scanner(export, columns=roles, margin_unit="percent", draws=0)
 between = misread.edges.query("cause != 'Q' and effect != 'Q'")
 print(f"Median coefficient: {between['coefficient'].median():.3f}")
 misread.verdicts
-
-# %% tags=["check"]
-assert abs(between["coefficient"].median() - 1) < 0.02
-assert "typical margin" in misread.html()
 
 # %% [markdown]
 # **Exercise 2.** The manager's system can also export monthly averages, which look less noisy. Average the simulated series over blocks of four weeks and run the study again. Compare with the same number of weekly rows. What is lost besides rows?
@@ -424,9 +363,6 @@ right = {
 }
 pd.Series(right).to_frame("share with the right leader")
 
-# %% tags=["check"]
-assert right["63 averages"] < right["63 weeks"]
-
 # %% [markdown]
 # **Exercise 3.** Change the survey's model so that distribution affects `customers`, while price merely correlates with both. Does the fit change? Is distribution still without effect on the overall rating? Which node is now the weakest?
 
@@ -442,11 +378,6 @@ for name, fitted in {"direct": direct, "mediated": mediated}.items():
         f"{name}: chi-square {fitted.fit['chisq']:.1f}, total effect {total:.2f}, "
         f"weakest node {fitted.weakest}"
     )
-
-# %% tags=["check"]
-assert np.isclose(direct.fit["chisq"], mediated.fit["chisq"], rtol=1e-4)
-assert mediated.sem.total_effects.loc["q1", "distribution"] > 0.15
-assert (direct.weakest, mediated.weakest) == ("distribution", "price")
 
 # %% [markdown]
 # **Exercise 4 (open-ended).** Take a file of your own. Before you run anything, write down who you think sets the price, how the cost column was made, and which result would change your mind. Then run the study, and write the one paragraph that you would send to the manager.

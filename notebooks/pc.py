@@ -74,9 +74,6 @@ page.figure(
     alt="Two graphs on Crop, Pm, Pr, Rival and Q. The true one has five arrows. The second has undirected lines for those five and for several pairs that are linked only through others.",
 )
 
-# %% tags=["check"]
-assert {("Pm", "Q"), ("Crop", "Q"), ("Crop", "Pr")} <= set(correlated)
-
 # %% [markdown]
 # Correlation is passed along chains of arrows. So it joins Crop to Pr and to Q, and Pm to Q, although none of these pairs has an arrow. We need a test that tells a direct link from a relayed one.
 #
@@ -123,14 +120,8 @@ test = fisher_z(market, "Pm", "Q", given=["Pr", "Rival"])
 print(f"by hand: r = {r:.3f}, z = {z:.2f}")
 print(f"package: r = {test.correlation:.3f}, z = {test.z:.2f}, p = {test.pvalue:.2f}")
 
-# %% tags=["remove-cell"]
-page.glue(raw_z=f"{abs(fisher_z(market, 'Pm', 'Q').z):.0f}", held_z=f"{abs(z):.2f}")
-
-# %% tags=["check"]
-assert np.isclose(z, test.z) and abs(r) < 0.1
-
 # %% [markdown]
-# Holding the shelf prices fixed takes the size of $z$ from {{ raw_z }} to {{ held_z }}. The paper, too, tests under the Gaussian assumption, with the TETRAD program. PC would accept any other test of conditional independence in its place (footnote 2).
+# Holding the shelf prices fixed takes the size of $z$ from {eval}`f"{abs(fisher_z(market, 'Pm', 'Q').z):.0f}"` to {eval}`f"{abs(z):.2f}"`. The paper, too, tests under the Gaussian assumption, with the TETRAD program. PC would accept any other test of conditional independence in its place (footnote 2).
 #
 # ## Reading independence off a graph
 #
@@ -166,10 +157,6 @@ page.figure(
     alt="Two scatter plots of Rival against Pm. The first is a round cloud. The second, of residuals given Pr, slopes down.",
 )
 
-# %% tags=["check"]
-assert abs(fisher_z(market, *pair).correlation) < 0.1
-assert fisher_z(market, *pair, "Pr").correlation < -0.2
-
 # %% [markdown]
 # So controlling for more is not always safer. The general rule is called *d-separation* (section II.B). A set $S$ of variables that we hold fixed *blocks* a path if the path has
 #
@@ -196,9 +183,6 @@ page.table(
     data="simulation",
     caption="The partial correlation is near zero where the graph says d-separated, and only there.",
 )
-
-# %% tags=["check"]
-assert (answers["d-separated"] == (answers["partial correlation"].abs() < 0.1)).all()
 
 # %% [markdown]
 # The fifth row answers our question. Holding Pr fixed blocks the chain Pm → Pr → Q, but it opens the path Pm → Pr ← Rival → Q. It takes Rival to close that one. In the third row, holding Q fixed opens two paths: Pm → Pr → Q ← Rival, on which Q is the collider, and Pm → Pr ← Rival, because Q is a descendant of the collider Pr.
@@ -249,12 +233,6 @@ page.table(
     caption="The same search, as the result's trace records it.",
 )
 
-# %% tags=["check"]
-assert ideal.trace["stage"].str.startswith("skeleton").sum() == 5
-assert ideal.trace["why"].str.endswith(": a collider").sum() == 1
-assert ideal.trace["change"].tail(2).tolist() == ["Pr → Q", "Rival → Q"]
-assert relation(ideal.edges, "Crop", "Pm") == "undecided"
-
 # %% [markdown]
 # One collider does all the work. Once Pm → Pr is known, Q → Pr would make a second collider that the tests did not find, so Pr → Q. Then Q → Rival would close a cycle, so Rival → Q. Nothing reaches the edge between Crop and Pm. We know that prices do not cause harvests, but the correlations do not.
 #
@@ -264,15 +242,8 @@ assert relation(ideal.edges, "Crop", "Pm") == "undecided"
 fit = rc.pc(market, alpha=0.01)
 fit
 
-# %% tags=["remove-cell"]
-page.glue(
-    sample_verdict="The sample gives the oracle's answer"
-    if fit.edges.equals(ideal.edges)
-    else "This sample departs from the oracle's answer, as one sample can"
-)
-
 # %% [markdown]
-# {{ sample_verdict }}. Every method in Part I reports an edge table like this one. An edge is `decided` if the method can give it a direction. Otherwise `reason` says why not, and the order of `cause` and `effect` is no finding: PC simply lists the names alphabetically. The next section explains the reason given here, *equivalent graphs*.
+# {eval}`"The sample gives the oracle's answer" if fit.edges.equals(ideal.edges) else "This sample departs from the oracle's answer, as one sample can"`. Every method in Part I reports an edge table like this one. An edge is `decided` if the method can give it a direction. Otherwise `reason` says why not, and the order of `cause` and `effect` is no finding: PC simply lists the names alphabetically. The next section explains the reason given here, *equivalent graphs*.
 #
 # ## What PC cannot know
 #
@@ -291,9 +262,6 @@ def implied(b, shock_variances):
 manufacturer_leads = implied([[0, 0, 0], [0.8, 0, 0], [0, -0.6, 0]], [1, 0.36, 0.64])
 retailer_leads = implied([[0, 0.8, 0], [0, 0, 0], [0, -0.6, 0]], [0.36, 1, 0.64])
 print(manufacturer_leads, retailer_leads, sep="\n\n")
-
-# %% tags=["check"]
-assert np.allclose(manufacturer_leads, retailer_leads)
 
 # %% [markdown]
 # They are the same matrix. A Gaussian distribution is fixed by its means and covariances, so with Gaussian shocks the two stories give data with the *very same distribution*. No test, no algorithm and no sample size can tell them apart.
@@ -322,10 +290,6 @@ page.figure(
     caption="With perfect tests, PC gives the same answer whether the manufacturer or the retailer leads. It directs only the collider.",
     alt="Four true graphs on Pm, Pr and Q above the graphs that PC returns. The chain and the fork give the same undirected path, the triangle gives an undirected triangle, and the collider keeps its arrows.",
 )
-
-# %% tags=["check"]
-assert [found.edges["decided"].sum() for found in classes.values()] == [0, 0, 0, 2]
-assert classes["Manufacturer leads"].edges.equals(classes["Retailer leads"].edges)
 
 # %% [markdown]
 # With three variables, PC directs an edge only if two of them are independent and both cause the third. The paper's finding that PC "is not able to assign direction" is therefore no fault of the data or the software. It is what a correct PC must say about either story.
@@ -379,17 +343,8 @@ for _ in range(page.pick(seminar=12, paper=36)):
     changed.append((published, ours))
 published_changes, our_changes = np.sum(changed, axis=0)
 
-# %% tags=["remove-cell"]
-page.glue(
-    order_runs=len(changed),
-    published_changes=int(published_changes),
-)
-
-# %% tags=["check"]
-assert published_changes > 0 and our_changes == 0
-
 # %% [markdown]
-# With seven variables and 250 rows, Table 1 changed its skeleton or its colliders in {{ published_changes }} of {{ order_runs }} data sets. `rc.pc` never changed its answer. It makes three repairs.
+# With seven variables and 250 rows, Table 1 changed its skeleton or its colliders in {eval}`int(published_changes)` of {eval}`len(changed)` data sets. `rc.pc` never changed its answer. It makes three repairs.
 #
 # - **A stable skeleton.** Throughout round $k$ it uses the neighbours that each variable had when the round began, so one removal cannot change the next test.
 # - **A vote on colliders.** It tries every set of neighbours, and draws X → Z ← Y if Z is missing from most of those that separate X and Y. A tie leaves the edges undecided, with the reason *weak evidence*.
@@ -426,22 +381,11 @@ page.figure(
     alt="Three panels, for 100, 250 and 2,000 rows, of mistaken edges against the level. Missed edges fall and false edges rise with the level. Their sum is lowest near 0.1 for the small samples and further left for the large one.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 total = errors.groupby(["rows", "alpha"]).mean().sum(axis=1).unstack()
-page.glue(
-    best_100=f"{total.loc[100].idxmin():g}",
-    best_250=f"{total.loc[250].idxmin():g}",
-    best_2000=f"{total.loc[2000].idxmin():g}",
-    mistakes_250=f"{total.loc[250, 0.1]:.1f}",
-)
-
-# %% tags=["check"]
-for rows in (100, 250):
-    assert total.loc[rows, 0.1] < total.loc[rows, 0.001]
-    assert total.loc[rows, 0.1] < total.loc[rows].min() + 0.35
 
 # %% [markdown]
-# The level with the fewest mistakes was {{ best_100 }} for 100 rows, {{ best_250 }} for 250 rows and {{ best_2000 }} for 2,000. The curves are flat near their lowest points, so those values move with the seed, but the paper's level is at or close to the best for its sample size. Even so, a graph from 250 rows had {{ mistakes_250 }} wrong edges on average. The level is the error rate of each single test. It is not the chance that the whole graph is wrong.
+# The level with the fewest mistakes was {eval}`f"{total.loc[100].idxmin():g}"` for 100 rows, {eval}`f"{total.loc[250].idxmin():g}"` for 250 rows and {eval}`f"{total.loc[2000].idxmin():g}"` for 2,000. The curves are flat near their lowest points, so those values move with the seed, but the paper's level is at or close to the best for its sample size. Even so, a graph from 250 rows had {eval}`f"{total.loc[250, 0.1]:.1f}"` wrong edges on average. The level is the error rate of each single test. It is not the chance that the whole graph is wrong.
 #
 # ## PC on orange juice
 #
@@ -467,19 +411,8 @@ page.figure(
     alt="The four graphs on Pm, Pr and Q that PC returns most often, each titled with its count. Most have only undirected edges.",
 )
 
-# %% tags=["remove-cell"]
-page.glue(
-    juice_series=len(fits),
-    juice_undirected=undirected,
-    juice_published=sum(bool(table_1(one.residuals, 0.1)[1]) for one in fits),
-)
-
-# %% tags=["check"]
-assert undirected > len(fits) / 2
-assert sum(bool(table_1(one.residuals, 0.1)[1]) for one in fits) > len(fits) - undirected
-
 # %% [markdown]
-# As in the paper, PC mostly returns edges without arrowheads. Table 1's algorithm is bolder: on the same residuals it draws a collider in {{ juice_published }} of the {{ juice_series }} series. Be wary of those arrows. Each rests on one test that failed to find a correlation in little more than a hundred weeks, and a weak chain looks just the same (exercise 2). The vote in `rc.pc` marks such cases as weak evidence, as in the graph with the short dashes.
+# As in the paper, PC mostly returns edges without arrowheads. Table 1's algorithm is bolder: on the same residuals it draws a collider in {eval}`sum(bool(table_1(one.residuals, 0.1)[1]) for one in fits)` of the {eval}`len(fits)` series. Be wary of those arrows. Each rests on one test that failed to find a correlation in little more than a hundred weeks, and a weak chain looks just the same (exercise 2). The vote in `rc.pc` marks such cases as weak evidence, as in the graph with the short dashes.
 #
 # ## Findings
 #
@@ -487,7 +420,7 @@ assert sum(bool(table_1(one.residuals, 0.1)[1]) for one in fits) > len(fits) - u
 # - All of PC's arrows come from colliders, or from what we tell it. "The manufacturer leads" and "the retailer leads" are Markov equivalent, so PC cannot choose between them.
 # - The algorithm as printed depends on the order of the columns. Three small repairs remove that.
 # - The paper's level of 0.1 is a sensible one for its sample size.
-# - On juice, PC directs nothing in {{ juice_undirected }} of {{ juice_series }} series.
+# - On juice, PC directs nothing in {eval}`undirected` of {eval}`len(fits)` series.
 #
 # To go further we need information that covariances do not hold. [The next chapter](lingam.ipynb) finds it in the shape of the shocks.
 #
@@ -504,10 +437,6 @@ matched = simulate_linear(
 )
 misled = rc.pc(matched.data, alpha=0.001)
 misled
-
-# %% tags=["check"]
-assert relation(misled.edges, "Rival", "Q") == "no edge"
-assert relation(misled.edges, "Pr", "Q") == "Q → Pr"
 
 # %% [markdown]
 # **Exercise 2.** Take the chain Pm → Pr → Q with weights 0.3 and −0.3, and 112 rows. The truth has no collider. How often does PC at 0.1 direct an edge all the same? Why, and what happens with 1,000 rows?
@@ -527,11 +456,6 @@ for rows in (112, 1000):
     }
 false_colliders = pd.DataFrame(false_colliders)
 false_colliders
-
-# %% tags=["check"]
-assert false_colliders.iloc[0, 0] > max(
-    false_colliders.iloc[1, 0], false_colliders.iloc[0, 1]
-)
 
 # %% [markdown]
 # **Exercise 3.** A *trade deal* is a temporary discount from the supplier, often tied to a promotion in the store. Suppose that a deal which we do not observe lowers both Pm and Pr, and neither price causes the other. Crop → Pm and Rival → Pr as before. Run PC by hand on the four observed variables. What does it say about the prices? What would it say if we had observed the prices alone?

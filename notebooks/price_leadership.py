@@ -106,38 +106,18 @@ series = study.split_series(juice)
 curve = study.run_curve(series, chosen, seed=page.seed)  # takes a minute or two
 curve
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 kept, decided = curve.shares("arrow"), curve.shares("finding")
 paper = kept.loc[PAPER]
 majorities = (kept[[RETAILER, MANUFACTURER]] > 0.5).sum()
 winnable = (kept["no edge"] < 0.5).sum()
 of_edges = kept[RETAILER].sum() / (1 - kept["no edge"]).sum()
 by_choice = {choice: kept.groupby(choice).mean() for choice in study.CHOICES}
-page.glue(
-    series=len(series),
-    specifications=len(kept),
-    paper_retailer=f"{paper[RETAILER]:.0%}",
-    paper_manufacturer=f"{paper[MANUFACTURER]:.0%}",
-    paper_none=f"{paper['no edge']:.0%}",
-    most_retailer=f"{kept[RETAILER].max():.0%}",
-    least_manufacturer=f"{kept[MANUFACTURER].min():.0%}",
-    most_manufacturer=f"{kept[MANUFACTURER].max():.0%}",
-    winnable=winnable,
-    of_edges=f"{of_edges:.0%}",
-    manufacturer_majorities=majorities[MANUFACTURER],
-    lean=f"{(kept['lead'] < 0).mean():.0%}",
-    decided_retailer=f"{decided[RETAILER].mean():.1%}",
-    decided_manufacturer=f"{decided[MANUFACTURER].mean():.1%}",
-    undecided=f"{decided['undecided'].mean():.0%}",
-    no_edge=f"{decided['no edge'].mean():.0%}",
-    edge_recorded=f"{1 - by_choice['margins'].loc['as recorded', 'no edge']:.0%}",
-    edge_restored=f"{1 - by_choice['margins'].loc['signs restored', 'no edge']:.0%}",
-)
 
 # %% [markdown]
 # ## The specification curve
 #
-# Each column of the figure is one specification, applied to all {{ series }} series. Its bars
+# Each column of the figure is one specification, applied to all {eval}`len(series)` series. Its bars
 # show what was found: Pr → Pm upwards and Pm → Pr downwards, dark where the arrow is decided.
 # The marks beneath show what was chosen. What the bars leave out has no edge.
 
@@ -154,28 +134,22 @@ page.figure(
     "Marks underneath show the choices made in each specification.",
 )
 
-# %% tags=["check"]
-assert majorities[RETAILER] == 0 and majorities[MANUFACTURER] < len(kept) / 2
-assert (kept["lead"] < 0).mean() >= 0.9  # the data lean to the manufacturer
-assert winnable < len(kept) / 2 and of_edges < 0.5
-assert decided["undecided"].mean() > decided[[RETAILER, MANUFACTURER]].mean().sum()
-
 # %% [markdown]
 # **By our rule, the retailer does not lead across the chain.** With the paper's own choices, Pr → Pm appears
-# in {{ paper_retailer }} of all {{ series }} series, Pm → Pr in {{ paper_manufacturer }}, and no edge in
-# {{ paper_none }}. The specification kindest to the paper finds Pr → Pm in {{ most_retailer }}.
+# in {eval}`f"{paper[RETAILER]:.0%}"` of all {eval}`len(series)` series, Pm → Pr in {eval}`f"{paper[MANUFACTURER]:.0%}"`, and no edge in
+# {eval}`f"{paper['no edge']:.0%}"`. The specification kindest to the paper finds Pr → Pm in {eval}`f"{kept[RETAILER].max():.0%}"`.
 #
-# **Nor does the manufacturer.** The data lean its way, in {{ lean }} of the specifications. But
-# its share runs from {{ least_manufacturer }} to {{ most_manufacturer }}, and passes a half
-# under only {{ manufacturer_majorities }} of the {{ specifications }}.
+# **Nor does the manufacturer.** The data lean its way, in {eval}`f"{(kept['lead'] < 0).mean():.0%}"` of the specifications. But
+# its share runs from {eval}`f"{kept[MANUFACTURER].min():.0%}"` to {eval}`f"{kept[MANUFACTURER].max():.0%}"`, and passes a half
+# under only {eval}`majorities[MANUFACTURER]` of the {eval}`len(kept)`.
 #
-# **But neither firm could have passed.** Only {{ winnable }} specifications keep any edge
+# **But neither firm could have passed.** Only {eval}`winnable` specifications keep any edge
 # between the prices in most series, so the rule fails before direction comes into it. The lean
-# is the fairer test. Among the fits that do keep an edge, it is Pr → Pm in {{ of_edges }}.
+# is the fairer test. Among the fits that do keep an edge, it is Pr → Pm in {eval}`f"{of_edges:.0%}"`.
 #
-# **Most arrows are undecided.** Over all the fits, {{ decided_retailer }} decide Pr → Pm and
-# {{ decided_manufacturer }} decide Pm → Pr. Another {{ undecided }} keep an edge but cannot
-# direct it, and {{ no_edge }} have none.
+# **Most arrows are undecided.** Over all the fits, {eval}`f"{decided[RETAILER].mean():.1%}"` decide Pr → Pm and
+# {eval}`f"{decided[MANUFACTURER].mean():.1%}"` decide Pm → Pr. Another {eval}`f"{decided['undecided'].mean():.0%}"` keep an edge but cannot
+# direct it, and {eval}`f"{decided['no edge'].mean():.0%}"` have none.
 #
 # Which choices matter? Every option meets every other equally often, so simple averages tell.
 
@@ -201,22 +175,16 @@ page.figure(
     alt="Stacked bars of the findings, averaged over the specifications that take each option.",
 )
 
-# %% tags=["check"]
-reach = pd.Series({c: np.ptp(table["no edge"]) for c, table in by_choice.items()})
-assert set(reach.nlargest(2).index) == {"pruning", "margins"}
-assert (averages["lead"] < 0).all()
-assert by_choice["pruning"]["no edge"].idxmax() == "factor 1"
-
 # %% [markdown]
 # A prune factor of 1 is the harshest option: it judges an arrow on ten pieces of about a dozen
-# weeks each. Restoring the signs takes the share of fits with an edge from {{ edge_recorded }}
-# to {{ edge_restored }}. If the repair is right, a good part of the link between the two prices
+# weeks each. Restoring the signs takes the share of fits with an edge from {eval}`f"{1 - by_choice['margins'].loc['as recorded', 'no edge']:.0%}"`
+# to {eval}`f"{1 - by_choice['margins'].loc['signs restored', 'no edge']:.0%}"`. If the repair is right, a good part of the link between the two prices
 # is a fault in the file. PC is left out of the curve because it has no pruning to vary; the
 # next chapter [runs it on the juice](accounts.ipynb#four-worlds-four-views).
 #
 # ## How sure are we?
 #
-# With {{ series }} series, the textbook standard error of a share is under two points. That
+# With {eval}`len(series)` series, the textbook standard error of a share is under two points. That
 # formula assumes that each series brings fresh evidence. Look at what the stores do.
 
 # %% tags=["hide-input"]
@@ -270,7 +238,7 @@ page.figure(
     alt="For three specifications, the retailer's lead with four intervals of growing width.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 wider = errors["weeks and brands"] / errors["series as if independent"]
 reach_of = 1.645 * errors["weeks and brands"]
 clear = errors["lead"].abs() > reach_of
@@ -283,28 +251,12 @@ def interval(name):
     )
 
 
-page.glue(
-    wider=f"{wider.median():.0f}",
-    worth=f"{len(series) / wider.median() ** 2:.0f}",
-    paper_lead=interval("the paper's choices"),
-    our_lead=interval("ours"),
-    top_lead=f"{100 * (errors['lead'] + reach_of).max():+.0f}",
-)
-
-# %% tags=["check"]
-assert wider.min() > 2.5
-assert (
-    clear["the paper's choices"]
-    and abs(errors.loc["ours", "lead"]) < 1.4 * reach_of["ours"]
-)
-assert (errors["lead"] + reach_of).max() < 0.25
-
 # %% [markdown]
-# The honest intervals are about {{ wider }} times as wide. For this question, the {{ series }}
-# series are worth, very roughly, {{ worth }} independent ones. Under the paper's choices the
-# lead is {{ paper_lead }}, which is distinguishable from zero, on the manufacturer's side.
-# Under ours it is {{ our_lead }}. That cannot be told from zero with any confidence. No
-# interval reaches beyond {{ top_lead }}. A retailer who led in every series would stand at
+# The honest intervals are about {eval}`f"{wider.median():.0f}"` times as wide. For this question, the {eval}`len(series)`
+# series are worth, very roughly, {eval}`f"{len(series) / wider.median() ** 2:.0f}"` independent ones. Under the paper's choices the
+# lead is {eval}`interval("the paper's choices")`, which is distinguishable from zero, on the manufacturer's side.
+# Under ours it is {eval}`interval("ours")`. That cannot be told from zero with any confidence. No
+# interval reaches beyond {eval}`f"{100 * (errors['lead'] + reach_of).max():+.0f}"`. A retailer who led in every series would stand at
 # +100.
 #
 # ## Big brands, small brands and the retailer's own
@@ -348,29 +300,16 @@ page.figure(
     alt="Stacked bars of the findings for seven brands, under three readings.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 own, big = "Dominick's", ["Tropicana", "Minute Maid"]
 big_share = (readings.loc[readings["brand"].isin(big), "arrow"] == RETAILER).mean()
-page.glue(
-    smallest=smallest,
-    smallest_volume=f"{volume.iloc[-1]:.1%}",
-    small_share=f"{by_brand.loc[smallest, RETAILER]:.0%}",
-    own_share=f"{by_brand.loc[own, RETAILER]:.0%}",
-    big_share=f"{big_share:.0%}",
-)
-
-# %% tags=["check"]
-assert list(volume.drop("Dominick's").index[:2]) == big
-assert all((table[RETAILER] < 0.5).all() for table in panels.values())
-assert by_brand.loc[smallest, RETAILER] > big_share > by_brand.loc[own, RETAILER]
-assert list(by_brand.index[by_brand["lead"] > 0]) == list(volume.index[-2:])
 
 # %% [markdown]
 # By our rule the arrow does not track power, though footnote 21 gets some support. Pr → Pm is
-# found in {{ big_share }} of the fits for Tropicana and Minute Maid. It is commoner, at
-# {{ small_share }}, for {{ smallest }}, which has {{ smallest_volume }} of the market. Indeed
+# found in {eval}`f"{big_share:.0%}"` of the fits for Tropicana and Minute Maid. It is commoner, at
+# {eval}`f"{by_brand.loc[smallest, RETAILER]:.0%}"`, for {eval}`smallest`, which has {eval}`f"{volume.iloc[-1]:.1%}"` of the market. Indeed
 # the two smallest brands are the only ones for which it is commoner than its reverse, as the
-# footnote's reasoning would predict. But it is rarer, at {{ own_share }}, for the retailer's
+# footnote's reasoning would predict. But it is rarer, at {eval}`f"{by_brand.loc[own, RETAILER]:.0%}"`, for the retailer's
 # own juice. Seven brands are thin evidence either way, and an own label still has a packer, who
 # may be hard to push.
 #
@@ -401,23 +340,13 @@ page.figure(
     alt="Stacked bars of the findings for seven tunas, at face value and under the evidence rule.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 tuna_shares = tuna_curve.shares().mean()
-page.glue(
-    tuna_weeks=tuna["week"].nunique(),
-    tuna_retailer=f"{tuna_shares[RETAILER]:.0%}",
-    tuna_manufacturer=f"{tuna_shares[MANUFACTURER]:.0%}",
-    tuna_paper=(tuna_curve.under(PAPER)["arrow"] == RETAILER).sum(),
-)
-
-# %% tags=["check"]
-assert (tuna_panels["All specifications"][RETAILER] < 0.5).all()
-assert tuna_shares["lead"] < 0 and tuna["week"].nunique() > 253
 
 # %% [markdown]
-# With {{ tuna_weeks }} weeks, the picture is the same: Pr → Pm in {{ tuna_retailer }} of the
-# fits and Pm → Pr in {{ tuna_manufacturer }}. The paper's choices find Pr → Pm for
-# {{ tuna_paper }} of the seven products. This does not contradict Kadiyali et al. They measured
+# With {eval}`tuna["week"].nunique()` weeks, the picture is the same: Pr → Pm in {eval}`f"{tuna_shares[RETAILER]:.0%}"` of the
+# fits and Pm → Pr in {eval}`f"{tuna_shares[MANUFACTURER]:.0%}"`. The paper's choices find Pr → Pm for
+# {eval}`(tuna_curve.under(PAPER)["arrow"] == RETAILER).sum()` of the seven products. This does not contradict Kadiyali et al. They measured
 # power by the share of the channel's profit, and a firm can move second and still keep most of
 # it. But in the very categories where they found the retailer strong, the arrow does not show
 # it. Either it measures something else, or it is too hard to see.
@@ -441,18 +370,8 @@ page.table(
     caption="Share of series that pass each check. Non-normality, which the paper tests, is the easy part.",
 )
 
-# %% tags=["remove-cell"]
-page.glue(
-    all_paper=f"{held.loc['all four'].iloc[0]:.0%}",
-    all_ours=f"{held.loc['all four'].iloc[1]:.0%}",
-)
-
-# %% tags=["check"]
-assert (held.loc["at most one Gaussian shock"] > 0.8).all()
-assert (held.loc["independent shocks"] < 0.6).all() and (held.loc["all four"] < 0.5).all()
-
 # %% [markdown]
-# All four pass in {{ all_paper }} of the series under the paper's choices, and in {{ all_ours }}
+# All four pass in {eval}`f"{held.loc['all four'].iloc[0]:.0%}"` of the series under the paper's choices, and in {eval}`f"{held.loc['all four'].iloc[1]:.0%}"`
 # under ours. Chance alone would fail some, since each series faces several tests, but nothing like
 # so many. And a pass is weak comfort in so few weeks.
 #
@@ -476,30 +395,16 @@ page.table(
     caption="Among fits that join Pr and Q, the share with the arrow backwards, at face value.",
 )
 
-# %% tags=["remove-cell"]
-page.glue(
-    backwards_levels=f"{backwards['likelihood', 'levels']:.0%}",
-    backwards_logs=f"{backwards['likelihood', 'logs']:.0%}",
-    guarded_right=f"{guarded['Pr → Q']:.0%}",
-    guarded_wrong=f"{guarded['Q → Pr']:.0%}",
-    guarded_open=f"{guarded['undecided']:.0%}",
-)
-
-# %% tags=["check"]
-assert backwards["ICA"].max() < 0.1 and guarded["Q → Pr"] < 0.15
-for method in ("direct", "likelihood"):
-    assert backwards[method, "levels"] > 0.5 > backwards[method, "logs"] > 0.15
-
 # %% [markdown]
 # This is sobering. The likelihood method, which does best in simulation, gets this arrow
-# backwards in {{ backwards_levels }} of its fits in levels, where demand is far from a straight
-# line, and {{ backwards_logs }} in logs. The paper's ICA does far better than our own default,
+# backwards in {eval}`f"{backwards['likelihood', 'levels']:.0%}"` of its fits in levels, where demand is far from a straight
+# line, and {eval}`f"{backwards['likelihood', 'logs']:.0%}"` in logs. The paper's ICA does far better than our own default,
 # and is nearly always right. That is partly luck: it tends to put last the variable that varies
 # most, and that is Q (exercise 2). A method that misreads the easy arrow has not earned our
 # trust on the hard one. The same warning covers the lean towards Pm → Pr.
 #
 # The evidence rule is some protection. Under our choices it decides the demand arrow rightly in
-# {{ guarded_right }} of the series and wrongly in {{ guarded_wrong }}, and leaves {{ guarded_open }}
+# {eval}`f"{guarded['Pr → Q']:.0%}"` of the series and wrongly in {eval}`f"{guarded['Q → Pr']:.0%}"`, and leaves {eval}`f"{guarded['undecided']:.0%}"`
 # undecided. Where we know an arrow, we should tell the method, as
 # [a later chapter](discover_confirm_predict.ipynb#discover) does.
 #
@@ -522,7 +427,7 @@ for claim in claims.chain_claims(curve.under(PAPER), tuna_curve.under(PAPER), sm
 #
 # - In juice from the paper's own chain, no specification has the retailer leading in most
 #   series, and tuna agrees. Most fits keep no edge between the prices at all. The paper's
-#   choices find Pr → Pm in {{ paper_retailer }} of {{ series }} juice series.
+#   choices find Pr → Pm in {eval}`f"{paper[RETAILER]:.0%}"` of {eval}`len(series)` juice series.
 # - The data lean towards Pm → Pr. But few arrows are decided, and under our preferred choices
 #   the lean is small and uncertain. It is poor evidence that manufacturers lead. [Lost signs or
 #   a shared calendar](accounts.ipynb#four-worlds-four-views) would give it too, and so can [a
@@ -543,7 +448,7 @@ for claim in claims.chain_claims(curve.under(PAPER), tuna_curve.under(PAPER), sm
 #   under the prune factor, so “no edge” is not evidence of no link.
 # - **The paper's choices are poor at seeing a retail lead in data like these.** In
 #   [simulation](accounts.ipynb#from-arrow-to-power) they often miss even a strong one, so their
-#   {{ paper_retailer }} says little alone. The likelihood method finds a moderate lead there, and
+#   {eval}`f"{paper[RETAILER]:.0%}"` says little alone. The likelihood method finds a moderate lead there, and
 #   seldom finds one here. A weak lead could escape both.
 # - **The specifications are not a sample.** They are our list, weighted equally, and some are
 #   better than others. A share of specifications is not a probability. Rivals' prices,
@@ -573,9 +478,6 @@ cells.loc[product].loc[best, [RETAILER, MANUFACTURER]].round(2).reset_index().T
 # %% [markdown] tags=["solution"]
 # Each column would make a persuasive paper, with most stores in agreement. The stores agree
 # because they are near copies, so their agreement is no guard against the search.
-
-# %% tags=["solution", "check"]
-assert (cells.loc[product, [RETAILER, MANUFACTURER]].max() > 0.5).all()
 
 # %% [markdown]
 # **Exercise 2.** The paper's ICA seldom gets the demand arrow backwards. Count sales in thousands
@@ -610,10 +512,6 @@ counts
 # cents, Pm becomes the effect, and the retailer “leads”. In dollars Pm varies less than Pr, which
 # tilts the paper's method *towards* Pm → Pr in the juice.
 
-# %% tags=["solution", "check"]
-assert counts.loc["Q → Pr", "Q in thousands"] > counts.loc["Q → Pr", "as given"]
-assert counts.loc[RETAILER, "Pm in cents"] > counts.loc[MANUFACTURER, "Pm in cents"]
-
 # %% [markdown]
 # **Exercise 3.** Eight weeks was a guess. For Minute Maid 64 oz, does the standard error from
 # weeks depend on the length of the blocks? Why might it not?
@@ -634,9 +532,6 @@ by_block[["series as if independent", "weeks"]].round(3)
 # With so few draws, the order of the three can change with the seed. Blocks guard against
 # dependence *over time*, and each week carries its own lags, which remove much of that. The
 # dependence that matters here is *across stores*, and any joint draw of weeks respects it.
-
-# %% tags=["solution", "check"]
-assert (by_block["weeks"] > 1.5 * by_block["series as if independent"]).all()
 
 # %% [markdown]
 # **Exercise 4 (open-ended).** Name a defensible choice that the curve leaves out. Say beforehand

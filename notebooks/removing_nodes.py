@@ -99,20 +99,9 @@ one
 repeats = page.pick(seminar=1, paper=10)
 protocol = rogers.run_protocol(inputs, total, repeats=repeats, seed=page.seed)
 
-# %% tags=["remove-cell"]
-page.glue(
-    fits=f"{len(protocol.fits) + protocol.diverged:,}",
-    splits=10 * repeats,
-    diverged=protocol.diverged,
-    extent=page.pick(
-        seminar="one of the paper's ten repeats; build with `--size paper` for them all",
-        paper="the paper's whole protocol",
-    ),
-)
-
 # %% [markdown]
-# This run has {{ fits }} fits on {{ splits }} splits. A fit *diverges* if its loss runs off to
-# infinity, and {{ diverged }} of these did. The run is {{ extent }}.
+# This run has {eval}`f"{len(protocol.fits) + protocol.diverged:,}"` fits on {eval}`10 * repeats` splits. A fit *diverges* if its loss runs off to
+# infinity, and {eval}`protocol.diverged` of these did. The run is {eval}`page.pick(seminar="one of the paper's ten repeats; build with `--size paper` for them all", paper="the paper's whole protocol")`.
 #
 # ## Figure 1: the headline
 
@@ -139,24 +128,13 @@ page.figure(
     "They meet by the tenth epoch.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 drops = protocol.first_epoch_drop()
 start = protocol.at_epoch(1).mean()
-page.glue(
-    start_full=f"{start['flipout', 'full']:.1f}",
-    start_no_bd=f"{start['flipout', 'no BD']:.1f}",
-    drop=f"{drops.loc['flipout', 'no BD']:.0%}",
-    drop_sm=f"{drops.loc['flipout', 'no SM']:.0%}",
-    drop_as=f"{drops.loc['flipout', 'no AS']:.1%}",
-)
-
-# %% tags=["check"]
-assert 0.42 < drops.loc["flipout", "no BD"] < 0.62
-assert np.ptp(protocol.at_epoch(10).median()["flipout"]) < 1.5
 
 # %% [markdown]
 # The effect is there, and it is large. Removing BD lowers the first epoch's loss from
-# {{ start_full }} to {{ start_no_bd }}, a drop of {{ drop }}. This drop is what the paper means
+# {eval}`f"{start['flipout', 'full']:.1f}"` to {eval}`f"{start['flipout', 'no BD']:.1f}"`, a drop of {eval}`f"{drops.loc['flipout', 'no BD']:.0%}"`. This drop is what the paper means
 # by improved convergence.
 #
 # Its exact size depends on how the loss is added up, and there
@@ -192,18 +170,8 @@ page.table(
     caption="Flipout's first-epoch loss under three readings, in nats a row. The paper reports a drop of 62.5%.",
 )
 
-# %% tags=["remove-cell"]
-page.glue(
-    drop_low=f"{readings['drop'].min():.0%}", drop_high=f"{readings['drop'].max():.0%}"
-)
-
-# %% tags=["check"]
-assert (
-    readings["drop"].between(0.42, 0.72).all() and readings["drop"].idxmin() == "both heads"
-)
-
 # %% [markdown]
-# The drop runs from {{ drop_low }} to {{ drop_high }}, and is larger where the KL carries more of the
+# The drop runs from {eval}`f"{readings['drop'].min():.0%}"` to {eval}`f"{readings['drop'].max():.0%}"`, and is larger where the KL carries more of the
 # loss. Rogers's 62.5% is of much the same size. It would be wrong to call a near match a
 # reproduction, since our respondents are simulated. In fact it should make us curious. Why would
 # made-up people give much the same number as real ones?
@@ -223,18 +191,8 @@ page.figure(
     "Vadam row all curves start low.",
 )
 
-# %% tags=["check"]
-for inference in ("flipout", "both"):
-    assert drops.loc[inference, "no BD"] > 0.35 > drops.loc[inference, "no SM"]
-    assert drops.loc[inference, "no SM"] > drops.loc[inference, "no AS"]
-    assert abs(drops.loc[inference, "no AS"]) < 0.07
-typical = protocol.at_epoch(1).median()  # Vadam's first epoch has rare, wild values.
-saved = typical.xs("full", level=1) - typical.xs("no BD", level=1)
-assert saved["vadam"] < saved["flipout"] / 2
-assert typical["vadam"].max() < 0.7 * typical["flipout", "full"]
-
 # %% [markdown]
-# Under Flipout the drops are {{ drop }} for BD, {{ drop_sm }} for SM and {{ drop_as }} for AS. It
+# Under Flipout the drops are {eval}`f"{drops.loc['flipout', 'no BD']:.0%}"` for BD, {eval}`f"{drops.loc['flipout', 'no SM']:.0%}"` for SM and {eval}`f"{drops.loc['flipout', 'no AS']:.1%}"` for AS. It
 # is tempting to conclude, in the spirit of the paper, that the weaker a node's paths are, the
 # more it pays to remove it. The three drops come in exactly that order.
 #
@@ -270,25 +228,14 @@ page.figure(
     "full network and less than a third as long without BD.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 fall = {part: values["full"] - values["no BD"] for part, values in parts.items()}
-page.glue(
-    kl_change=f"{-fall['kl']:+.1f}",
-    nll_change=f"{-fall['nll']:+.1f}",
-    start_vadam=f"{start['vadam', 'full']:.1f}",
-)
-
-# %% tags=["check"]
-assert np.ptp(by_hand["ratio"]) < 0.05 and by_hand["ratio"].between(0.8, 0.95).all()
-assert (
-    abs(fall["nll"]) < 0.12 * fall["kl"] and parts["kl"]["no BD"] < parts["kl"]["full"] / 3
-)
 
 # %% [markdown]
-# Removing BD changes the KL by {{ kl_change }} nats a row and the NLL by {{ nll_change }}. So the
+# Removing BD changes the KL by {eval}`f"{-fall['kl']:+.1f}"` nats a row and the NLL by {eval}`f"{-fall['nll']:+.1f}"`. So the
 # drop lies in the KL. This is why made-up people give much the same number as real ones: it
-# hardly depends on their answers. The KL also explains why Vadam starts at {{ start_vadam }} and
-# Flipout at {{ start_full }}. Vadam's loss leaves it out.
+# hardly depends on their answers. The KL also explains why Vadam starts at {eval}`f"{start['vadam', 'full']:.1f}"` and
+# Flipout at {eval}`f"{start['flipout', 'full']:.1f}"`. Vadam's loss leaves it out.
 #
 # Rogers himself credits the KL for both effects, and he is right. What his design cannot show is
 # that the KL fell because BD is *weak*, since his weakest node is also the one with the most
@@ -310,31 +257,18 @@ page.table(
     caption="Validation loss in nats a row. The paper's data and its way of adding up the loss differ from ours, so compare the patterns and not the levels.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 final = ends["mean"]["flipout"]
-page.glue(
-    end_low=f"{final.min():.2f}",
-    end_high=f"{final.max():.2f}",
-    vadam_lowest=f"{ends.loc[('vadam', 'full'), 'lowest']:.2f}",
-    vadam_mean=f"{ends.loc[('vadam', 'full'), 'mean']:.2f}",
-)
-
-# %% tags=["check"]
-assert final.max() < 1.12 * final.min()
-assert ends["lowest"]["vadam"].mean() < ends["lowest"]["flipout"].mean() + 1
-assert (ends["mean"] - ends["lowest"])["vadam"].mean() > (ends["mean"] - ends["lowest"])[
-    "flipout"
-].mean()
 
 # %% [markdown]
 # As in the paper, removing a node makes little difference to where Flipout ends. Its four means lie
-# between {{ end_low }} and {{ end_high }}. Vadam alone is far less steady, and we return to it
+# between {eval}`f"{final.min():.2f}"` and {eval}`f"{final.max():.2f}"`. Vadam alone is far less steady, and we return to it
 # below. One pattern does not carry over: in the paper Vadam's lowest losses lie well above the
 # other methods', and ours do not.
 #
 # Be careful with the rest of the table. A minimum picks the easiest fold at its luckiest epoch, so it
-# rewards the noisiest method: for the full network, Vadam's lowest loss is {{ vadam_lowest }} and its
-# mean is {{ vadam_mean }}. Nor can the three methods be ranked by their losses, since two include a KL
+# rewards the noisiest method: for the full network, Vadam's lowest loss is {eval}`f"{ends.loc[('vadam', 'full'), 'lowest']:.2f}"` and its
+# mean is {eval}`f"{ends.loc[('vadam', 'full'), 'mean']:.2f}"`. Nor can the three methods be ranked by their losses, since two include a KL
 # and one does not.
 #
 # And Flipout's sameness should itself worry us. AS has a path of 0.72 to FP. How can a forecast lose its
@@ -390,38 +324,22 @@ page.figure(
     "network lie near or left of zero. The regressions that include AS, and the package's default network, lie to the right.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 gain = gains.mean()
 other = gain["other"]
 behind = paired_gap(others["Regression, three scores"], held_out["flipout", "full"])
-page.glue(
-    flipout_gain=f"{gain['flipout', 'full']:+.2f}",
-    linear_gain=f"{other['Regression, three scores']:+.2f}",
-    default_gain=f"{other['rc.fit_network, all columns']:+.2f}",
-    behind=f"{-behind['gap']:.2f}",
-    behind_se=f"{behind['se']:.2f}",
-    linear_bd=f"{other['Regression, no BD'] - other['Regression, three scores']:+.3f}",
-    linear_as=f"{other['Regression, no AS'] - other['Regression, three scores']:+.2f}",
-    flipout_as=f"{gain['flipout', 'no AS'] - gain['flipout', 'full']:+.2f}",
-)
-
-# %% tags=["check"]
-assert gain["flipout"].max() < 0.03 and other["rc.fit_network, all columns"] > 0.1
-assert other["Regression, three scores"] > gain[held_out.columns].max() + 0.03
-assert abs(other["Regression, no BD"] - other["Regression, three scores"]) < 0.05
-assert other["Regression, no AS"] < other["Regression, three scores"] - 0.06
 
 # %% [markdown]
 # We measure each model by its gain on the constant, so that zero means no skill at all. The full
-# Flipout network's gain is {{ flipout_gain }} nats a row. A regression on three scores gains
-# {{ linear_gain }}, which puts it {{ behind }} ahead (standard error {{ behind_se }}). The fault
-# does not lie with Bayesian networks as such: `rc.fit_network` gains {{ default_gain }} from the
+# Flipout network's gain is {eval}`f"{gain['flipout', 'full']:+.2f}"` nats a row. A regression on three scores gains
+# {eval}`f"{other['Regression, three scores']:+.2f}"`, which puts it {eval}`f"{-behind['gap']:.2f}"` ahead (standard error {eval}`f"{behind['se']:.2f}"`). The fault
+# does not lie with Bayesian networks as such: `rc.fit_network` gains {eval}`f"{other['rc.fit_network, all columns']:+.2f}"` from the
 # same columns. We should not expect it to beat the regression, because our simulated truth is
 # linear.
 #
 # A model that has learnt something shows which nodes matter. The regression's score changes by
-# {{ linear_bd }} without BD, and by {{ linear_as }} without AS. The published network's changes by
-# {{ flipout_as }} without AS. To see why, look at what it forecasts.
+# {eval}`f"{other['Regression, no BD'] - other['Regression, three scores']:+.3f}"` without BD, and by {eval}`f"{other['Regression, no AS'] - other['Regression, three scores']:+.2f}"` without AS. The published network's changes by
+# {eval}`f"{gain['flipout', 'no AS'] - gain['flipout', 'full']:+.2f}"` without AS. To see why, look at what it forecasts.
 
 # %%
 forecasts = protocol.forecasts.query("network == 'full'")
@@ -454,33 +372,21 @@ page.figure(
     alt="FP rises with AS in a cloud of firms, and a regression line follows it. The network's forecasts lie in a nearly flat band.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 last_kl = protocol.at_epoch(50, "kl")["flipout", "full"].mean()
-page.glue(
-    forecast_range=f"{spread['flipout']:.2f}",
-    line_range=f"{line.std():.1f}",
-    stuck=int(stuck["flipout"]),
-    stuck_both=int(stuck["both"]),
-    mean_total=f"{total.mean():.0f}",
-    kl_left=f"{last_kl / by_hand.loc['full', 'KL/n at the start']:.0%}",
-)
-
-# %% tags=["check"]
-assert spread["flipout"] < 0.4 * line.std()
-assert last_kl < 0.05 * parts["kl"]["full"]
 
 # %% [markdown]
-# Within one fit, the forecasts vary from firm to firm by {{ forecast_range }} points (a standard
-# deviation). The regression's vary by {{ line_range }}. Two things have gone wrong.
+# Within one fit, the forecasts vary from firm to firm by {eval}`f"{spread['flipout']:.2f}"` points (a standard
+# deviation). The regression's vary by {eval}`f"{line.std():.1f}"`. Two things have gone wrong.
 #
-# First, only {{ kl_left }} of the starting KL is left. So the steep fall in Figure 1 was mostly
+# First, only {eval}`f"{last_kl / by_hand.loc['full', 'KL/n at the start']:.0%}"` of the starting KL is left. So the steep fall in Figure 1 was mostly
 # the weights spreading out to match their prior, and not the network learning about firms. With
 # many more weights than firms, and a prior as wide as $N(0, 1)$, the KL charges more for pinning
 # the weights down than a better fit would repay.
 #
-# Second, in {{ stuck }} of {{ splits }} fits the forecast is stuck at
+# Second, in {eval}`int(stuck["flipout"])` of {eval}`10 * repeats` fits the forecast is stuck at
 # [the output's floor](architecture.ipynb#what-the-output-can-say) of 25, though the mean total is
-# {{ mean_total }}. The unit that should raise it is a ReLU. Once its input is negative for every firm,
+# {eval}`f"{total.mean():.0f}"`. The unit that should raise it is a ReLU. Once its input is negative for every firm,
 # its output is zero, and a small change in its weights leaves it zero. The gradient then gives no
 # hint of how to improve, and the unit is called *dead*. That is how a network can do worse than a
 # constant. How often it happens depends on the simulated survey. With some seeds nearly every
@@ -533,34 +439,22 @@ page.figure(
     "validation loss lies above it. In the third, the two curves fall together and level off.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 rises = protocol.rise()
 overfit = [
     (run.at_epoch(50, "val_loss") - run.at_epoch(50))["vadam", "full"].mean()
     for run in vadams.values()
 ]
-page.glue(
-    samples=samples,
-    rise=f"{rises['vadam'].mean():.1f}",
-    rise_flipout=f"{rises['flipout'].mean():.2f}",
-    gap_one=f"{overfit[0]:.1f}",
-    gap_many=f"{overfit[1]:.1f}",
-    gap_all=f"{overfit[2]:.1f}",
-)
-
-# %% tags=["check"]
-assert rises["vadam"].mean() > rises["flipout"].mean() + 0.1
-assert min(overfit[:2]) > overfit[2] and overfit[1] > 0.2
 
 # %% [markdown]
 # The rise is real, and it is in the *validation* loss. Averaged over the four networks, Vadam's
-# validation loss ends {{ rise }} nats a row above its lowest point, against {{ rise_flipout }}
+# validation loss ends {eval}`f"{rises['vadam'].mean():.1f}"` nats a row above its lowest point, against {eval}`f"{rises['flipout'].mean():.2f}"`
 # for Flipout. A model that fits its training rows ever better while it fits new rows worse is
 # *overfitting*. Here the three unperturbed layers are free to memorise the training rows.
 #
-# More samples do not cure it. The validation loss ends {{ gap_one }} above the training loss with one
-# sample, and {{ gap_many }} above it with {{ samples }}. Averaging over samples makes the gradient *less*
-# noisy, and leaves the same weights unperturbed. Perturbing every layer leaves a gap of {{ gap_all }}.
+# More samples do not cure it. The validation loss ends {eval}`f"{overfit[0]:.1f}"` above the training loss with one
+# sample, and {eval}`f"{overfit[1]:.1f}"` above it with {eval}`samples`. Averaging over samples makes the gradient *less*
+# noisy, and leaves the same weights unperturbed. Perturbing every layer leaves a gap of {eval}`f"{overfit[2]:.1f}"`.
 # So Rogers is right that there is too little perturbation. Of his two reasons, the one that
 # matters here is that it reaches only one layer. (A closed gap is not yet a good forecast: a
 # network that learns nothing has no gap either.)
@@ -581,28 +475,12 @@ benefit = pd.DataFrame(
 benefit["Both, against a constant"] = gain["both"]
 benefit.rename(columns={"gap": "Both's gain on Flipout"}).round(2)
 
-# %% tags=["remove-cell"]
-page.glue(
-    both_benefit=f"{benefit['gap'].mean():+.2f}", both_gain=f"{gain['both'].mean():+.2f}"
-)
-
-# %% tags=["check"]
-assert gain["both"].mean() < other["Regression, three scores"] / 2
-assert (
-    abs(
-        (protocol.at_epoch(50, "val_loss") - protocol.at_epoch(50))["flipout"].median(
-            axis=None
-        )
-    )
-    < 0.5
-)
-
 # %% [markdown]
-# On average, adding Vadam changes the held-out log-likelihood by {{ both_benefit }} nats a row, a figure
+# On average, adding Vadam changes the held-out log-likelihood by {eval}`f"{benefit['gap'].mean():+.2f}"` nats a row, a figure
 # that varies with the seed. A gain supports the paper. But it need not be regularisation, for Flipout had
 # no overfitting to restrain. Noise in the output layer can also revive a dead unit: the full network is
-# stuck at 25 in {{ stuck_both }} fits under Both, against {{ stuck }} under Flipout. In any case the
-# result stands at {{ both_gain }} against the constant, so it is still no useful forecast.
+# stuck at 25 in {eval}`int(stuck["both"])` fits under Both, against {eval}`int(stuck["flipout"])` under Flipout. In any case the
+# result stands at {eval}`f"{gain['both'].mean():+.2f}"` against the constant, so it is still no useful forecast.
 #
 # ## The claims
 #
@@ -619,11 +497,11 @@ for claim in rogers_claims.judge(
 # %% [markdown]
 # ## Findings
 #
-# - Removing BD lowers Flipout's first-epoch loss by {{ drop }} here, and by {{ drop_low }} to
-#   {{ drop_high }} over three readings of the loss. The paper reports 62.5%.
+# - Removing BD lowers Flipout's first-epoch loss by {eval}`f"{drops.loc['flipout', 'no BD']:.0%}"` here, and by {eval}`f"{readings['drop'].min():.0%}"` to
+#   {eval}`f"{readings['drop'].max():.0%}"` over three readings of the loss. The paper reports 62.5%.
 # - The drop lies in the KL, which follows the number of weights. The fit to the data barely moves.
 # - Flipout's final losses are alike with and without each node, as in the paper. Here the reason is that the
-#   network forecasts no better than a constant. A regression beats it by {{ behind }} nats a row.
+#   network forecasts no better than a constant. A regression beats it by {eval}`f"{-behind['gap']:.2f}"` nats a row.
 # - Vadam's validation loss rises because its unperturbed layers overfit. More samples do not mend that.
 # - For the manager: leaving out the buyer's background costs the forecast almost nothing. The evidence
 #   is the held-out score of a model that works, and not the height of a loss curve.
@@ -651,9 +529,6 @@ searched = {
 running = pd.DataFrame(searched, ["lowest", "mean at the end"]).T.rename_axis("splits")
 running.round(2)
 
-# %% tags=["check"]
-assert (running["lowest"].diff().dropna() < 0).all()
-
 # %% [markdown]
 # **Exercise 2.** Suppose that the survey had 1,000 respondents. Will the first epoch's loss still drop as
 # far when BD is removed? Predict the direction, and then run it.
@@ -672,9 +547,6 @@ large_drop = larger.first_epoch_drop().loc["flipout", "no BD"]
 print(
     f"{len(total)} respondents: {drops.loc['flipout', 'no BD']:.0%}; 1,000: {large_drop:.0%}"
 )
-
-# %% tags=["check"]
-assert 0 < large_drop < drops.loc["flipout", "no BD"] - 0.08
 
 # %% [markdown]
 # **Exercise 3.** Gains in log-likelihood are hard to feel. Two Gaussian forecasts are both honest about

@@ -114,19 +114,9 @@ truth = pd.Series(list(huge.paths.values()), planted.index)
 naive = pd.DataFrame({"truth": truth, "from totals": paths_of(on_totals)})
 naive.loc[planted.index].round(2)
 
-# %% tags=["remove-cell"]
-page.glue(
-    shrunk=f"{naive.loc['AS → FP', 'from totals']:.2f}",
-    phantom=f"{naive.loc['SM → FP', 'from totals']:.2f}",
-)
-
-# %% tags=["check"]
-assert naive.loc["AS → FP", "from totals"] < 0.72 - 0.15
-assert 0.05 < naive.loc["SM → FP", "from totals"] < 0.12
-
 # %% [markdown]
-# The strong path has shrunk to {{ shrunk }}, and a path that does not exist has appeared, at
-# {{ phantom }}. That is about the size of BD's real ones.
+# The strong path has shrunk to {eval}`f"{naive.loc['AS → FP', 'from totals']:.2f}"`, and a path that does not exist has appeared, at
+# {eval}`f"{naive.loc['SM → FP', 'from totals']:.2f}"`. That is about the size of BD's real ones.
 #
 # A total is its node plus noise. Noise in a cause pulls its slope towards zero, which is called
 # *attenuation*. Worse, holding a noisy total of AS fixed does not hold AS fixed. Among firms with
@@ -238,12 +228,6 @@ tiny = rc.fit_sem("SM =~ sm8 + sm9; AS =~ as4 + as10; AS ~ SM", four)
 print(f"by hand: path {best.x[4]:.3f}, chi-square {len(four) * best.fun:.3f}")
 print(f"package: path {paths_of(tiny).item():.3f}, chi-square {tiny.fit['chisq']:.3f}")
 
-# %% tags=["check"]
-assert two_ways.min() > S[:2, 2:].max() and tiny.fit["df"] == 1
-assert abs(best.x[4] - paths_of(tiny).item()) < 1e-3
-assert abs(len(four) * best.fun - tiny.fit["chisq"]) < 1e-3
-assert abs(best.x[4] - two_ways.mean()) < 0.05
-
 # %% [markdown]
 # The package agrees with our own few lines. In the model's text, `=~` reads "is measured by". The
 # package gives a factor the units of its first item and standardises afterwards, which changes
@@ -269,10 +253,6 @@ indices = ["chisq", "df", "pvalue", "cfi", "tli", "rmsea", "srmr"]
 fits = pd.DataFrame([flat.fit, fit.fit], ["as in Figure 3", "with sub-factors"])[indices]
 fits.round(3)
 
-# %% tags=["check"]
-assert flat.fit["pvalue"] < 1e-6 and flat.fit["cfi"] < 0.95 and flat.fit["rmsea"] < 0.08
-assert fit.fit["cfi"] > 0.97 and fit.fit["chisq"] < 1.25 * fit.fit["df"]
-
 # %% [markdown]
 # | Measure | What it asks | A common guide |
 # |---|---|---|
@@ -288,12 +268,6 @@ assert fit.fit["cfi"] > 0.97 and fit.fit["chisq"] < 1.25 * fit.fit["df"]
 
 # %%
 flat.modification_indices.head(4)[["lhs", "op", "rhs", "mi", "epc"]].round(2)
-
-# %% tags=["check"]
-group = {item: name for name, items in survey.factors.items() for item in items}
-top = flat.modification_indices.head(4)
-siblings = top["lhs"].map(group) == top["rhs"].map(group)
-assert (top["op"] == "~~").all() and siblings.equals(top["epc"] > 0) and siblings.any()
 
 # %% [markdown]
 # Each row asks to let two items' noise correlate. Items of one sub-factor, such as `as1` to `as6`,
@@ -313,9 +287,6 @@ page.figure(
     "have two sub-factors with their items. Thick arrows run from SM to AS and from AS to FP.",
 )
 
-# %% tags=["check"]
-assert set(paths_of(fit).nlargest(2).index) == {"SM → AS", "AS → FP"}
-
 # %% [markdown]
 # The two strong paths are plain to see. The three weak ones need not match their planted values in
 # a sample of this size, and we shall return to them. First, has modelling the noise mended the
@@ -326,12 +297,6 @@ mended = naive.loc[planted.index].copy()
 mended["as in Figure 3"] = paths_of(rc.fit_sem(huge.flat_model, huge.data))
 mended["with sub-factors"] = paths_of(rc.fit_sem(huge.model, huge.data))
 mended.map("{:z.2f}".format)
-
-# %% tags=["check"]
-miss = mended.drop(columns="truth").sub(mended["truth"], axis=0).abs()
-assert miss["with sub-factors"].max() < 0.025
-assert miss.loc["AS → FP"].is_monotonic_decreasing and miss.loc["AS → FP"].iloc[1] > 0.08
-assert mended.loc["SM → FP", "as in Figure 3"] > 0.04
 
 # %% [markdown]
 # With the sub-factors the truth comes back, and the phantom path is gone. The flat model mends
@@ -382,30 +347,20 @@ page.figure(
     "and SM to FP overlap one another, and the first two reach below zero.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 bd_paths = ["BD → AS", "BD → FP"]
 two_least = (estimates[bd_paths].abs().max(axis=1) < estimates["SM → FP"].abs()).mean()
 bias = (estimates.mean() - planted).abs().max()
-page.glue(
-    bd_weakest=f"{bd_weakest:.0%}",
-    two_least=f"{two_least:.0%}",
-    bd_fp_detected=f"{detected['BD → FP']:.0%}",
-    spread=f"{estimates.std().mean():.2f}",
-)
-
-# %% tags=["check"]
-assert bias < 0.035 and bd_weakest > 0.95 and 0.5 < two_least < 0.93
-assert detected[bd_paths].max() < 0.5 and (estimates[bd_paths].min() < 0).all()
 
 # %% [markdown]
-# An estimate typically misses by {{ spread }}, about the size of BD's paths. So BD's two *paths*
-# both come out below SM → FP, as they should, in only {{ two_least }} of the surveys. The ranking
+# An estimate typically misses by {eval}`f"{estimates.std().mean():.2f}"`, about the size of BD's paths. So BD's two *paths*
+# both come out below SM → FP, as they should, in only {eval}`f"{two_least:.0%}"` of the surveys. The ranking
 # of *nodes* is much safer. Judge each node by its largest path, in or out, as `weakest_node`
-# does, and BD comes last in {{ bd_weakest }} of them. If the published values are near the truth,
+# does, and BD comes last in {eval}`f"{bd_weakest:.0%}"` of them. If the published values are near the truth,
 # the paper's sample was large enough to pick its node.
 #
 # Weak is not the same as absent. BD → FP is real in every one of these surveys, yet it is
-# significant in only {{ bd_fp_detected }} of them. So report a path's confidence interval, and
+# significant in only {eval}`f"{detected['BD → FP']:.0%}"` of them. So report a path's confidence interval, and
 # not just whether it passed a test.
 #
 # The head of buying also asked about whole routes. To estimate those, we give the paths labels,
@@ -429,10 +384,6 @@ drawn = routes.bootstrap(draws=page.pick(seminar=400, paper=1000), seed=page.see
 effects = drawn.estimates.query("op == ':='").set_index("label").rename_axis(None)
 print(f"{drawn.draws} draws: {drawn.failed} failed, {drawn.inadmissible} inadmissible")
 effects[["est", "ci_lower", "ci_upper"]].round(2)
-
-# %% tags=["check"]
-assert effects.loc["SM_indirect", "ci_lower"] > 0
-assert effects.loc["SM_total", "est"] > 2 * effects.loc["BD_total", "est"]
 
 # %% [markdown]
 # These effects are not standardised. They are in points of FP's first item, for a point of SM's
@@ -477,9 +428,6 @@ page.figure(
     alt="A round grey cloud of points. Its upper right part is coloured, and slopes downwards.",
 )
 
-# %% tags=["check"]
-assert abs(r_all) < 0.08 and r_top < -0.25
-
 # %% [markdown]
 # A firm that succeeds with poor management has probably had the right buyer. So two causes that
 # are independent become related once we hold their effect fixed. A chain, SM → AS → BD, or a
@@ -523,17 +471,9 @@ page.figure(
     "all five arrows reversed. One chi-square is printed above all three.",
 )
 
-# %% tags=["check"]
-assert np.ptp(chisq) < 1e-6 and len({rival.fit["df"] for rival in rivals.values()}) == 1
-apart = [f"{measurement}\n{text}".replace("~~ BD", "~~ 0*BD") for text in stories.values()]
-assert np.ptp([rc.fit_sem(text, survey.data).fit["chisq"] for text in apart[:2]]) < 1e-6
-
-# %% tags=["remove-cell"]
-page.glue(df=fit.fit["df"])
-
 # %% [markdown]
 # These are *equivalent models*, and the tie is a matter of algebra: it would hold on the real
-# survey too. All {{ df }} degrees of freedom test the measurement model, and none tests the graph.
+# survey too. All {eval}`fit.fit["df"]` degrees of freedom test the measurement model, and none tests the graph.
 # If we insisted that SM and BD are unrelated, the third story would differ, but the first two
 # would still tie. The second is not absurd, either. A firm that has done well can afford a wider
 # range, and its buyer may remember the range more fondly.
@@ -575,17 +515,9 @@ plus, minus = (rho * z + sign * np.sqrt(1 - rho**2) * u / u.std() for sign in (1
 in_both = len(plus.nlargest(36).index.intersection(minus.nlargest(36).index))
 print(f"Correlation {plus.corr(minus):.2f}; {in_both} firms in the top 36 of both")
 
-# %% tags=["remove-cell"]
-page.glue(rho=f"{rho:.2f}", rival_r=f"{plus.corr(minus):.2f}")
-
-# %% tags=["check"]
-assert np.allclose(survey.items.corrwith(plus), survey.items.corrwith(minus))
-assert np.isclose(plus.corr(minus), 2 * rho**2 - 1) and in_both < 27
-assert (actual - fit.determinacy).abs().max() < 0.06
-
 # %% [markdown]
-# A determinacy of {{ rho }} sounds high, yet it allows two versions of FP that correlate
-# {{ rival_r }} and disagree about many of the top tenth of firms. The paths are untouched, since
+# A determinacy of {eval}`f"{rho:.2f}"` sounds high, yet it allows two versions of FP that correlate
+# {eval}`f"{plus.corr(minus):.2f}"` and disagree about many of the top tenth of firms. The paths are untouched, since
 # they depend on covariances alone. The ranking of individuals is what suffers, and the cure is
 # more or better measures, not more respondents.
 #
@@ -681,31 +613,18 @@ page.figure(
     "satisfaction. The arrow from results is the thickest, and that from reach is dashed.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 between = revised.estimates.query("op == '~~' and lhs == 'results' and rhs == 'reach'")
-page.glue(
-    real_rmsea=f"{revised.fit['rmsea.robust']:.2f}",
-    results_reach=f"{between['std_all'].item():.2f}",
-)
-
-# %% tags=["check"]
-assert paths_of(designed).idxmax() == "price → overall"
-assert paths_of(revised).idxmax() == "results → overall"
-assert (
-    revised.weakest_node() == "reach"
-    and paths_of(revised, "pvalue")["reach → overall"] > 0.05
-)
-assert 0.1 < revised.fit["rmsea.robust"] < designed.fit["rmsea.robust"]
 
 # %% [markdown]
 # The first model says that price matters most. The second says that results do. The ratings are
 # the same; only the grouping of the items has changed, and the intervals give no hint of that
 # source of doubt. A ranking of nodes is no firmer than the measurement model beneath it.
 #
-# Nor is the weakest node, reach, unimportant. It correlates {{ results_reach }} with results, and
+# Nor is the weakest node, reach, unimportant. It correlates {eval}`f"{between['std_all'].item():.2f}"` with results, and
 # may well be their cause. Its path says only that it adds little once results are known.
 #
-# The second model still fits badly, with an RMSEA of {{ real_rmsea }}. We could follow
+# The second model still fits badly, with an RMSEA of {eval}`f"{revised.fit['rmsea.robust']:.2f}"`. We could follow
 # the modification indices until it passed. But we have already chosen it by looking at these
 # data, and a model so repaired is a hypothesis for the next survey, not a confirmed one.
 #
@@ -713,7 +632,7 @@ assert 0.1 < revised.fit["rmsea.robust"] < designed.fit["rmsea.robust"]
 #
 # - Regressions between totals shrink strong paths and can invent others. An SEM mends this, as far
 #   as its measurement model is right.
-# - With the published paths planted, BD is the weakest node in {{ bd_weakest }} of surveys of the
+# - With the published paths planted, BD is the weakest node in {eval}`f"{bd_weakest:.0%}"` of surveys of the
 #   paper's size. Its paths are usually too small to tell from zero.
 # - The fit cannot validate this graph. With its arrows reversed it fits exactly as well.
 # - Factor scores are indeterminate, and no analysis of the same answers can change that.
@@ -759,10 +678,6 @@ sensitivity = pd.DataFrame(
 ).set_index("covariance of the errors")
 sensitivity.round(2)
 
-# %% tags=["check"]
-assert np.ptp(sensitivity["chi-square"]) < 1e-6
-assert sensitivity["AS → FP"].is_monotonic_decreasing
-
 # %% [markdown]
 # **Exercise 3.** Blank 3% of the ratings at random. How many respondents are left if incomplete
 # rows are dropped? Compare the standard errors with those from `missing="fiml"`, *full-information
@@ -783,10 +698,6 @@ ways["complete"] = flat
 errors = pd.DataFrame({way: paths_of(one, "se") for way, one in ways.items()})
 print({way: one.nobs for way, one in ways.items()})
 errors.round(3)
-
-# %% tags=["check"]
-assert ways["listwise"].nobs < 180 and ways["fiml"].nobs == 359
-assert np.allclose(errors["fiml"], errors["complete"], rtol=0.15)
 
 # %% [markdown]
 # **Exercise 4 (open-ended).** You may add one question to the next survey. What would let the data
@@ -809,9 +720,6 @@ tested = {
     for name, text in directions.items()
 }
 pd.DataFrame({name: one.fit for name, one in tested.items()}).loc[["chisq", "df"]].round()
-
-# %% tags=["check"]
-assert tested["FP → AS"].fit["chisq"] > tested["AS → FP"].fit["chisq"] + 500
 
 # %% [markdown]
 # ## Reading

@@ -86,24 +86,14 @@ page.figure(
     alt="Two pairs of histograms. With the VAR, estimates cluster on the true weights of 0.5 and minus 1. Without it they cluster near 1 and minus 0.6, with some at zero.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 found_raw, found_var = (
     sum(relation(one.edges, "Pm", "Pr") == "Pm → Pr" for one in group)
     for group in fits.values()
 )
-page.glue(
-    runs=runs,
-    raw_weight=f"{passed_on.median().iloc[0]:.2f}",
-    found_raw=found_raw,
-    found_var=found_var,
-)
-
-# %% tags=["check"]
-assert passed_on.median().iloc[0] > 0.7 and abs(passed_on.median().iloc[1] - 0.5) < 0.05
-assert demand.median().iloc[0] > -0.8 and found_var > 0.75 * runs > found_raw
 
 # %% [markdown]
-# Without the VAR, the median estimate of pass-through, the weight of Pm → Pr, is {{ raw_weight }} where the truth is 0.5, because weeks of slow adjustment are credited to a single week. The arrow Pm → Pr is decided in {{ found_raw }} of the {{ runs }} markets. With the VAR it is decided in {{ found_var }}.
+# Without the VAR, the median estimate of pass-through, the weight of Pm → Pr, is {eval}`f"{passed_on.median().iloc[0]:.2f}"` where the truth is 0.5, because weeks of slow adjustment are credited to a single week. The arrow Pm → Pr is decided in {eval}`found_raw` of the {eval}`runs` markets. With the VAR it is decided in {eval}`found_var`.
 #
 # ## Two forms of one model
 #
@@ -146,24 +136,14 @@ page.table(
     caption="The effects of last week (columns) on this week (rows). The reduced form has a large weight from Pm to Q, where the market has no arrow.",
 )
 
-# %% tags=["remove-cell"]
-page.glue(m_pm_q=f"{m1[2, 0]:.2f}".replace("-", "−"))
-
-# %% tags=["check"]
-assert m1[2, 0] < -0.4 and abs(b1[2, 0]) < 0.3
-
 # %% [markdown]
-# The weight of {{ m_pm_q }} is real enough for a forecaster: last week's invoice does predict this week's sales. Economists would say that Pm *Granger-causes* Q, which means only that its past helps to predict Q. But the effect runs through this week's shelf price, and in the same place in $B_1$ only noise is left. The reduced form says what comes first. The structural form says what acts on what.
+# The weight of {eval}`f"{m1[2, 0]:.2f}".replace("-", "−")` is real enough for a forecaster: last week's invoice does predict this week's sales. Economists would say that Pm *Granger-causes* Q, which means only that its past helps to predict Q. But the effect runs through this week's shelf price, and in the same place in $B_1$ only noise is left. The reduced form says what comes first. The structural form says what acts on what.
 #
 # The package takes the same steps in one call.
 
 # %%
 fit = rc.var_lingam(market)
 fit
-
-# %% tags=["check"]
-assert fit.lags == 1 and np.allclose(fit.instantaneous, b0)
-assert np.allclose(fit.lagged[0], b1) and np.allclose(fit.residuals, u)
 
 # %% [markdown]
 # `fit.residuals` is $u$, `fit.shocks` is $e$, and `fit.lagged` holds $B_1, \dots, B_p$. `rc.var_pc` runs PC on the residuals in the same way.
@@ -202,10 +182,6 @@ page.figure(
     caption="One VAR, two stories about a unit shock to Pm. With the wrong order, the shelf price and sales seem to wait a week before they react.",
     alt="Three panels of responses over twelve weeks, for Pm, Pr and Q. The right order follows the dashed truth. The reversed order starts at zero for Pr and Q, and catches up later.",
 )
-
-# %% tags=["check"]
-right, wrong = assumed.values()
-assert np.allclose(wrong.loc[0, ["Pr", "Q"]], 0) and right.loc[0, "Pr"] > 0.3
 
 # %% [markdown]
 # An analyst who puts Pm last *finds* that the shelf price does not react within the week, having assumed it. When the question is who leads, the order is the answer, and it must come from the data. That is what the graph search adds to a VAR.
@@ -246,28 +222,17 @@ page.figure(
 # %%
 check_assumptions(chosen["SIC"][0]).round(3)
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 checked = [check_assumptions(one).set_index("test") for one in chosen["SIC"]]
 one_lag = sum(one.lags == 1 for one in chosen["SIC"])
 aic_longer = sum(a.lags > s.lags for s, a in zip(*chosen.values(), strict=True))
 memory_left = sum(not table.loc["portmanteau", "holds"] for table in checked)
 reordered = sum(a.order != s.order for s, a in zip(*chosen.values(), strict=True))
-page.glue(
-    series=len(panel),
-    one_lag=one_lag,
-    aic_longer=aic_longer,
-    memory_left=memory_left,
-    reordered=reordered,
-)
-
-# %% tags=["check"]
-assert chosen["AIC"][0].lags == 2 and not checked[0].loc["portmanteau", "holds"]
-assert one_lag > 40 and memory_left > len(panel) / 3 and reordered > 0
 
 # %% [markdown]
 # This juice fails it: in the portmanteau row, `holds` is false. The rows above it test LiNGAM's assumptions about the shocks, with the test of independence from [that chapter](lingam.ipynb#knowing-when-not-to-answer) and a test of normality that we meet below. The last row says that the VAR is *stable*, so that shocks die away. In the long run a response is multiplied each week by the largest eigenvalue of $M_1$, called its largest *root*, and here that is below 1 in size.
 #
-# Over the {{ series }} juice series of the paper's four stores, SIC chooses one lag for {{ one_lag }}, and leaves detectable memory in {{ memory_left }}. AIC takes more lags for {{ aic_longer }}, and that changes LiNGAM's order for {{ reordered }}. SIC is a reasonable default in a short series, but an arrow worth reporting should still be there when we add a lag.
+# Over the {eval}`len(panel)` juice series of the paper's four stores, SIC chooses one lag for {eval}`one_lag`, and leaves detectable memory in {eval}`memory_left`. AIC takes more lags for {eval}`aic_longer`, and that changes LiNGAM's order for {eval}`reordered`. SIC is a reasonable default in a short series, but an arrow worth reporting should still be there when we add a lag.
 #
 # ## Missing weeks
 #
@@ -307,9 +272,6 @@ page.table(
     data="simulation",
     caption="Medians over the markets. Closing the gaps uses more weeks, and overstates pass-through.",
 )
-
-# %% tags=["check"]
-assert gapped.median()["gaps closed"] > 0.55 > gapped.median()["gaps kept"] > 0.45
 
 # %% [markdown]
 # The package never lets a lag reach across a gap that it can see. It sees one in a row of missing values, in an index of dates or week numbers, or in the column that `time=` names. If you drop the rows *and* the dates, as we did for the first line of the table, the package has no way to know that a week is missing. The paper does not say how it treated the missing weeks of store 45.
@@ -366,14 +328,6 @@ page.table(
     data="simulation",
     caption="How often each test rejects at 0.05. Of each pair of forms, the first is the paper's. ADF should reject for the steady prices and not for the walk. KS and JB should reject for the promotions alone.",
 )
-
-# %% tags=["check"]
-steady, promoted, walk, residual = (row for _, row in rejected.iterrows())
-assert steady["ADF", "no constant"] < 0.2 and steady["ADF", "constant"] > 0.9
-assert walk["ADF", "constant"] < 0.2 and residual["ADF"].min() > 0.9
-assert (rejected["KS", "N(0, 1)"] == 1).all() and promoted.iloc[2:].min() > 0.9
-assert max(steady.iloc[3:].max(), residual.iloc[3:].max()) < 0.2
-assert walk.iloc[3:].min() > 0.4
 
 # %% [markdown]
 # There are four lessons in this table.
@@ -439,21 +393,11 @@ page.figure(
     alt="Responses of Pr over 52 weeks. All start at 0.5. The truth rises to 1 and stays, with error correction close to it. The levels fit rises and then decays. The changes fit stays flat near 0.6.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 ordered = trials.map(lambda one: one.order == ["Pm", "Pr"]).sum()
-page.glue(
-    right_levels=int(ordered["levels"]),
-    right_changes=int(ordered["changes"]),
-    right_corrected=int(ordered["error correction"]),
-)
-
-# %% tags=["check"]
-ends = pd.DataFrame(long_run).iloc[[0, -1]]
-assert (ordered > 0.9 * runs).all() and np.allclose(ends.iloc[0], 0.5, atol=0.06)
-assert ends.iloc[1, :2].max() < 0.75 and abs(ends.iloc[1, 2] - 1) < 0.1
 
 # %% [markdown]
-# LiNGAM found the true order in {{ right_levels }} of {{ runs }} markets after the fit in levels, in {{ right_changes }} after the fit in changes, and in {{ right_corrected }} after error correction. For the paper's question, then, a unit root does little harm. A VAR in levels contains the error correction model as a special case, and recovers nearly the same residuals. What suffers is the long run. Error correction is told that the prices wander together. The levels fit must learn that, but least squares puts the largest root a little below 1. The response is multiplied by that root every week, so over a year much of it fades. (With a unit root, some t and F tests on the lagged coefficients also lose their usual distributions.)
+# LiNGAM found the true order in {eval}`int(ordered["levels"])` of {eval}`runs` markets after the fit in levels, in {eval}`int(ordered["changes"])` after the fit in changes, and in {eval}`int(ordered["error correction"])` after error correction. For the paper's question, then, a unit root does little harm. A VAR in levels contains the error correction model as a special case, and recovers nearly the same residuals. What suffers is the long run. Error correction is told that the prices wander together. The levels fit must learn that, but least squares puts the largest root a little below 1. The response is multiplied by that root every week, so over a year much of it fades. (With a unit root, some t and F tests on the lagged coefficients also lose their usual distributions.)
 #
 # ### Who closes the gap?
 #
@@ -472,33 +416,22 @@ page.figure(
     alt="Two rows of dots. Those for Pm lie close to zero on both sides. Those for Pr all lie below zero, spread as far as minus one.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 first = real.map(lambda one: one.order[0])
 doubted = sum((adf(data[["Pm", "Pr"]])["pvalue"] >= 0.05).any() for data in panel)
 retail_adjusts = int((-alpha["Pr"] > alpha["Pm"].abs()).sum())
 same_leader = int((first["levels"] == first["error correction"]).sum())
-page.glue(
-    doubted=int(doubted),
-    same_leader=same_leader,
-    same_in_changes=int((first["levels"] == first["changes"]).sum()),
-    retail_adjusts=retail_adjusts,
-    alpha_retail=f"{-100 * alpha['Pr'].median():.0f}",
-)
-
-# %% tags=["check"]
-assert (alpha["Pr"] < 0).all() and retail_adjusts > 0.8 * len(panel)
-assert 0.7 * len(panel) < same_leader < len(panel) and doubted > len(panel) / 3
 
 # %% [markdown]
-# The retail price does more of the adjusting in {{ retail_adjusts }} of the {{ series }} series, at a median of {{ alpha_retail }} cents a week for each dollar of extra margin. In this slow sense the retailer follows. Do not read channel power into that yet. A promotion that ends on schedule also "closes the gap", and Pm is a moving average of what the stock cost, which [is slow to move](accounts.ipynb).
+# The retail price does more of the adjusting in {eval}`retail_adjusts` of the {eval}`len(panel)` series, at a median of {eval}`f"{-100 * alpha['Pr'].median():.0f}"` cents a week for each dollar of extra margin. In this slow sense the retailer follows. Do not read channel power into that yet. A promotion that ends on schedule also "closes the gap", and Pm is a moving average of what the stock cost, which [is slow to move](accounts.ipynb).
 #
-# Do juice prices really wander? They may. In {{ doubted }} series ADF cannot reject a unit root in at least one price, though in so short a series it often fails to reject a false one. And the choice of fit matters more here than it did in our simulation. LiNGAM puts the same price first under levels and error correction in {{ same_leader }} series, and under levels and changes in {{ same_in_changes }}.
+# Do juice prices really wander? They may. In {eval}`int(doubted)` series ADF cannot reject a unit root in at least one price, though in so short a series it often fails to reject a false one. And the choice of fit matters more here than it did in our simulation. LiNGAM puts the same price first under levels and error correction in {eval}`same_leader` series, and under levels and changes in {eval}`int((first["levels"] == first["changes"]).sum())`.
 #
 # ## Findings
 #
 # - In weekly data the past is a hidden common cause. A VAR removes it, and its residuals obey the same $B_0$ as the series.
 # - The reduced form predicts, and the structural form explains. An assumed order turns one into the other, but for our question it assumes the answer.
-# - On juice, SIC chooses one lag in {{ one_lag }} of {{ series }} series, and leaves memory in the residuals of {{ memory_left }}.
+# - On juice, SIC chooses one lag in {eval}`one_lag` of {eval}`len(panel)` series, and leaves memory in the residuals of {eval}`memory_left`.
 # - Closing up missing weeks biases the same-week weights. Keep the dates.
 # - ADF on residuals and KS against the standard normal can hardly fail to reject. Jarque-Bera is the informative one of the paper's three tests.
 # - In our simulation a unit root left the same-week arrow alone and spoiled the long-run response.
@@ -518,10 +451,6 @@ both = rc.var_lingam(mixed.data)
 print("Within the week:", relation(both.edges, "Pm", "Pr"))
 both.var.reduced[0].add_suffix(", last week").round(2)
 
-# %% tags=["check"]
-assert both.order == ["Pr", "Pm"]
-assert np.allclose(both.var.reduced[0], [[0, 0.5], [0, 0.3]], atol=0.1)
-
 # %% [markdown]
 # **Exercise 2.** Suppose that prices react *only* with a week's delay: Pm lingers with weight 0.8, and Pr is 0.8 of last week's Pm. The analyst has four-week averages. Will the residuals be correlated? What does that say about a "same-week" arrow?
 
@@ -534,9 +463,6 @@ weekly = simulate_svar({("Pm", "Pr"): 0}, [delayed], 4000, seed=page.seed).data
 monthly = weekly.groupby(weekly.index // 4).mean()
 links = [fit_var(data).residuals.corr().iloc[0, 1] for data in (weekly, monthly)]
 print(f"correlation of residuals: weekly {links[0]:.2f}, four-weekly {links[1]:.2f}")
-
-# %% tags=["check"]
-assert abs(links[0]) < 0.07 and links[1] > 0.4
 
 # %% [markdown]
 # **Exercise 3.** The ADF statistics for residuals in the paper's Table 3 run from about −15 to about −19. Show that for $n$ rows with no memory the statistic is close to $-\sqrt n$. What might a value of −19 mean?

@@ -94,18 +94,11 @@ slopes = np.array([np.polyfit(*piece.T, deg=1)[0] for piece in pieces])
 ratio = abs(slopes.mean()) / slopes.std(ddof=1)
 pd.DataFrame([slopes], ["slope"], range(1, 11)).add_prefix("piece ").round(2)
 
-# %% tags=["remove-cell"]
-page.glue(
-    ratio=f"{ratio:.2f}",
-    fate="stays" if ratio > 1 else "goes",
-    piece=f"{fit.nobs / 10:.0f}",
-)
-
 # %% [markdown]
-# The mean is {{ ratio }} standard deviations from zero, so at the default factor of 1 this
-# arrow {{ fate }}. If the ten slopes have standard deviation $s$, their mean has a standard
+# The mean is {eval}`f"{ratio:.2f}"` standard deviations from zero, so at the default factor of 1 this
+# arrow {eval}`"stays" if ratio > 1 else "goes"`. If the ten slopes have standard deviation $s$, their mean has a standard
 # error of $s/\sqrt{10}$. So a factor of 1 is like asking for $|t| > 3.2$, and a factor
-# of 0.5 for $|t| > 1.6$. Each slope rests on only about {{ piece }} rows, which is why they
+# of 0.5 for $|t| > 1.6$. Each slope rests on only about {eval}`f"{fit.nobs / 10:.0f}"` rows, which is why they
 # differ so much.
 #
 # The rule can be read in two ways. The paper says that LiNGAM is run on each piece, which
@@ -118,9 +111,6 @@ page.glue(
 published = lb.run_lingam(panel, protocol)
 u, e = published.analysed("residuals"), published.analysed("shocks")
 published.findings()[["lags", "rows"]].agg(["min", "max"])
-
-# %% tags=["check"]
-assert len(published.fits) == 16 and (published.findings()["lags"] == 1).all()
 
 # %% [markdown]
 # SIC chooses one lag every time. In the paper, three of the sixteen had none.
@@ -160,11 +150,16 @@ page.table(
     "about the same amount.",
 )
 
+# %% tags=["hide-input"]
+printed_adf = printed.loc["ADF"].statistic
+of_residuals = printed_adf[~printed_adf.index.droplevel("variable").isin(USED_RAW)]
+ours_adf = tests["residuals u"].loc["ADF"].statistic
+
 # %% [markdown]
 # The sameness is a clue. For any series of $n$ rows without memory, this statistic is near
-# $-\sqrt{n}$. For our series that is ${{ root_ours }}$, and the median of our statistics is
-# ${{ adf_ours }}$. For the paper's it is ${{ root_printed }}$, and the median printed for
-# its residuals is ${{ adf_printed }}$. A VAR removes memory whether or not the prices
+# $-\sqrt{n}$. For our series that is {eval}`f"{-np.sqrt(published.findings()['rows'].median()):.1f}"`, and the median of our statistics is
+# {eval}`f"{ours_adf.median():.1f}"`. For the paper's it is {eval}`f"{-np.sqrt(252):.1f}"`, and the median printed for
+# its residuals is {eval}`f"{of_residuals.median():.1f}"`. A VAR removes memory whether or not the prices
 # wander, so on its residuals the test can hardly fail to reject. The table tells us little
 # more than the length of the series.
 #
@@ -176,26 +171,9 @@ raw = lb.diagnose(panel, published=False)
 wander = (raw.loc["ADF"].pvalue >= 0.05).groupby("variable").sum()
 pd.DataFrame([wander.to_dict()], ["series in which a unit root is not rejected"])
 
-# %% tags=["remove-cell"]
-printed_adf = printed.loc["ADF"].statistic
-of_residuals = printed_adf[~printed_adf.index.droplevel("variable").isin(USED_RAW)]
-ours_adf = tests["residuals u"].loc["ADF"].statistic
-page.glue(
-    adf_ours=f"{ours_adf.median():.1f}",
-    root_ours=f"{-np.sqrt(published.findings()['rows'].median()):.1f}",
-    adf_printed=f"{of_residuals.median():.1f}",
-    root_printed=f"{-np.sqrt(252):.1f}",
-    wander_pr=int(wander["Pr"]),
-    wander_pm=int(wander["Pm"]),
-)
-
-# %% tags=["check"]
-assert all((t.loc["ADF"].pvalue < 0.05).all() for t in tests.values())
-assert abs(ours_adf.median() + np.sqrt(118)) < 1.5 and wander["Pr"] + wander["Pm"] >= 8
-
 # %% [markdown]
-# So of the sixteen series, we cannot rule out a unit root in {{ wander_pr }} retail prices
-# and {{ wander_pm }} manufacturer's prices. In
+# So of the sixteen series, we cannot rule out a unit root in {eval}`int(wander["Pr"])` retail prices
+# and {eval}`int(wander["Pm"])` manufacturer's prices. In
 # [the last chapter's simulation](structural_var.ipynb#if-prices-wander), a unit root
 # spoiled the long-run responses but left the same-week arrow alone.
 #
@@ -223,11 +201,6 @@ ks = {
     "standardised (Lilliefors)": test(gaussian, standardise=True),
 }
 pd.concat(ks).droplevel(1).round(3)
-
-# %% tags=["check"]
-assert all((t.loc["KS"].pvalue < 0.05).all() for t in tests.values())
-assert ks["as published"].pvalue.iloc[0] < 0.001
-assert 0.158 < ks["as published"].statistic.iloc[0] < 0.36
 
 # %% [markdown]
 # As published, it rejects, with a statistic much like those of the paper's prices. It has
@@ -258,12 +231,6 @@ page.figure(
     "each with a Gaussian curve. Most are more peaked than the curve and lopsided.",
 )
 
-# %% tags=["check"]
-jb = tests["residuals u"].loc["JB"]
-assert (jb.pvalue < 0.05).mean() > 0.75
-assert (jb.statistic.unstack().idxmax(axis=1) == "Q").mean() > 0.5
-assert (np.sign(pd.DataFrame([x.skew() for x in u.values()]).median()) == [-1, -1, 1]).all()
-
 # %% [markdown]
 # The shapes are those that the paper describes, and they have a plain cause: a promotion is
 # a sudden fall in price and a leap in sales. LiNGAM can bear one Gaussian shock in a series,
@@ -288,9 +255,6 @@ page.table(
 judge = rules.Judge("Juice: four products in the paper's four stores")
 for claim in judge.diagnostics(published):
     page.claim(claim)
-
-# %% tags=["check"]
-assert (rejections["u, sound form"] >= 40).all()
 
 # %% [markdown]
 # So the paper's conclusion from these tables, that the residuals are stationary and not
@@ -320,14 +284,6 @@ page.figure(
     "arrowhead.",
 )
 
-# %% tags=["check"]
-assert not any(each.edges["decided"].any() for each in pc.fits.values())
-assert pc.findings().iloc[:, 2:].value_counts().idxmax() == (
-    "undecided",
-    "undecided",
-    "no edge",
-)
-
 # %% [markdown]
 # As in the paper, PC leaves the question open. With three variables it can direct an edge
 # only at a collider, and it finds none that it can be sure of. The commonest graph, Pm – Pr
@@ -352,38 +308,15 @@ studies = lb.run_variants(panel, seed=page.seed)
 counts = lb.tally(studies)
 counts.loc[["As published", "Prune factor 0.5", "Pieces rerun"]]
 
-# %% tags=["remove-cell"]
-page.glue(
-    forward=forward,
-    back=back,
-    pruned=published.count("no edge"),
-    demand=int(counts.loc["As published", "Pr → Q"]),
-    demand_half=int(counts.loc["Prune factor 0.5", "Pr → Q"]),
-    shelf_half=int(counts.loc["Prune factor 0.5", "Pm → Q"]),
-    cents_forward=int(counts.loc["Pm in cents", "Pr → Pm"]),
-    cents_back=int(counts.loc["Pm in cents", "Pm → Pr"]),
-    standard_arrows=int(counts.loc["Standardised", ["Pr → Pm", "Pm → Pr"]].sum()),
-    restored_arrows=int(counts.loc["Signs restored", ["Pr → Pm", "Pm → Pr"]].sum()),
-    sound_forward=int(counts.loc["Sound", "Pr → Pm"]),
-    sound_back=int(counts.loc["Sound", "Pm → Pr"]),
-    sound_restored=int(counts.loc["Sound, signs restored", ["Pr → Pm", "Pm → Pr"]].sum()),
-    sound_open=studies["Sound"].count("undecided"),
-    sound_none=studies["Sound"].count("no edge"),
-)
-
-# %% tags=["check"]
-assert back >= 3 * forward
-assert counts.loc["Pieces rerun", "Pm → Pr"] > counts.loc["Pieces rerun", "Pr → Pm"]
-
 # %% [markdown]
 # The table counts the series that have each arrow. Between the juice prices, the protocol
-# favours the *opposite* of the paper's arrow. The manufacturer's price leads in {{ back }}
-# series and the retail price in {{ forward }}. In the other {{ pruned }} the arrow is
+# favours the *opposite* of the paper's arrow. The manufacturer's price leads in {eval}`back`
+# series and the retail price in {eval}`forward`. In the other {eval}`published.count("no edge")` the arrow is
 # pruned away. Rerunning LiNGAM on the pieces tells the same story.
 #
-# The demand arrow, Pr → Q, appears in {{ demand }} series, and in {{ demand_half }} at factor
+# The demand arrow, Pr → Q, appears in {eval}`int(counts.loc["As published", "Pr → Q"])` series, and in {eval}`int(counts.loc["Prune factor 0.5", "Pr → Q"])` at factor
 # 0.5. Footnote 23 reports that the lower factor also brings Pm → Q, perhaps because the
-# wholesale price decides a product's place on the shelf. We see it in {{ shelf_half }} of the
+# wholesale price decides a product's place on the shelf. We see it in {eval}`int(counts.loc["Prune factor 0.5", "Pm → Q"])` of the
 # sixteen. There may be nothing to explain: a bar as low as $|t| > 1.6$ also
 # [lets through arrows that are not there](lingam.ipynb#exercises).
 #
@@ -412,16 +345,9 @@ page.figure(
     "factor grows, and the count of Pr → Pm rises from about zero. They cross between 2 and 10.",
 )
 
-# %% tags=["check"]
-lead = by_unit["Pm → Pr"] - by_unit["Pr → Pm"]
-assert (lead.loc[:2] > 0).all() and (lead.loc[10:] < 0).all()
-assert by_unit.loc[2, "Pm → Pr"] > back / 2
-assert counts.loc["Standardised", ["Pr → Pm", "Pm → Pr"]].sum() < forward + back
-assert counts.loc["Signs restored", ["Pr → Pm", "Pm → Pr"]].sum() < forward + back
-
 # %% [markdown]
-# In cents the finding has turned round: Pr → Pm in {{ cents_forward }} series, and Pm → Pr
-# in {{ cents_back }}. Why? ICA estimates an effect in each direction, and the last step of
+# In cents the finding has turned round: Pr → Pm in {eval}`int(counts.loc["Pm in cents", "Pr → Pm"])` series, and Pm → Pr
+# in {eval}`int(counts.loc["Pm in cents", "Pm → Pr"])`. Why? ICA estimates an effect in each direction, and the last step of
 # Table 2 chooses the causal order by giving up the smaller ones. Multiply Pm by 100, and
 # the estimated effect of Pr on Pm grows a hundredfold while its reverse shrinks as much. So
 # **the protocol leans towards making the variable with the smaller spread the cause.** In a
@@ -431,9 +357,9 @@ assert counts.loc["Signs restored", ["Pr → Pm", "Pm → Pr"]].sum() < forward 
 # not.
 #
 # Standardising the columns removes the dependence on units, and leaves a price arrow in only
-# {{ standard_arrows }} series. Restoring the minus signs that the margins
+# {eval}`int(counts.loc["Standardised", ["Pr → Pm", "Pm → Pr"]].sum())` series. Restoring the minus signs that the margins
 # [seem to have lost](accounts.ipynb#the-lost-minus-sign) leaves a price arrow
-# in {{ restored_arrows }} series.
+# in {eval}`int(counts.loc["Signs restored", ["Pr → Pm", "Pm → Pr"]].sum())` series.
 #
 # ### A clue in Table 4
 #
@@ -459,25 +385,16 @@ page.figure(
     "diagonal, and most juice points above it.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 wider = published.spread_ratios() > 1
 agree = (juices.Pm < juices.Pr).reindex(wider.index) == wider
-page.glue(
-    cola_wider=int((colas.Pm < colas.Pr).sum()),
-    cola_series=len(colas),
-    juice_wider=int(wider.sum()),
-    ks_agrees=int(agree.sum()),
-)
-
-# %% tags=["check"]
-assert (colas.Pm < colas.Pr).mean() > 0.9 and wider.mean() < 0.25 and agree.mean() > 0.85
 
 # %% [markdown]
 # Shape affects the statistic too, so we check this reading on juice, where we know the
-# standard deviations. It picks the price with the larger spread in {{ ks_agrees }} of
-# the 16 series. Applied to Table 4, it says that Pm varies more than Pr in {{ cola_wider }}
-# of the paper's {{ cola_series }} residual series. In juice, Pm's standard deviation is the
-# larger in only {{ juice_wider }}.
+# standard deviations. It picks the price with the larger spread in {eval}`int(agree.sum())` of
+# the 16 series. Applied to Table 4, it says that Pm varies more than Pr in {eval}`int((colas.Pm < colas.Pr).sum())`
+# of the paper's {eval}`len(colas)` residual series. In juice, Pm's standard deviation is the
+# larger in only {eval}`int(wider.sum())`.
 #
 # The protocol favours the steadier price as the leader. For cola that is the retailer's,
 # and for juice the manufacturer's, and those are just the leaders that it finds. This is a
@@ -518,36 +435,19 @@ page.table(
     "Independence, which it does not test, is not.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 undirected = sound.count("undecided") + sound.count("no edge")
-page.glue(
-    independent=int(held["independent shocks"].sum()),
-    no_memory=int(held["no autocorrelation"].sum()),
-    undirected=undirected,
-)
-
-# %% tags=["check"]
-reasons = pd.concat([each.edges for each in sound.fits.values()])["reason"].value_counts()
-assert reasons.get("", 0) < reasons.sum() / 2
-assert reasons["dependent shocks"] > reasons.get("weak evidence", 0)
-assert (
-    held["independent shocks"].sum() <= 3 and held["at most one Gaussian shock"].sum() >= 13
-)
-assert held["no autocorrelation"].sum() < 12
-arrows = counts[["Pr → Pm", "Pm → Pr"]].sum(axis=1)
-assert arrows["Sound, signs restored"] < arrows["Sound"] <= 8
-assert sound.count("Pm → Pr") > sound.count("Pr → Pm")
 
 # %% [markdown]
-# Between the prices, it decides Pm → Pr in {{ sound_back }} series and Pr → Pm
-# in {{ sound_forward }}. It leaves {{ sound_open }} undecided and finds no edge
-# in {{ sound_none }}. So what it does decide leans towards the manufacturer. But with the
-# minus signs restored it decides only {{ sound_restored }} of the sixteen.
+# Between the prices, it decides Pm → Pr in {eval}`int(counts.loc["Sound", "Pm → Pr"])` series and Pr → Pm
+# in {eval}`int(counts.loc["Sound", "Pr → Pm"])`. It leaves {eval}`studies["Sound"].count("undecided")` undecided and finds no edge
+# in {eval}`studies["Sound"].count("no edge")`. So what it does decide leans towards the manufacturer. But with the
+# minus signs restored it decides only {eval}`int(counts.loc["Sound, signs restored", ["Pr → Pm", "Pm → Pr"]].sum())` of the sixteen.
 #
 # The table gives a further reason for caution. The three shocks pass as independent
-# in {{ independent }} of the sixteen series. That is what we should expect if a promotion
+# in {eval}`int(held["independent shocks"].sum())` of the sixteen series. That is what we should expect if a promotion
 # plan moves everything at once, or if sales respond to price along a curve. And in
-# only {{ no_memory }} does the portmanteau test find the residuals free of memory. So even
+# only {eval}`int(held["no autocorrelation"].sum())` does the portmanteau test find the residuals free of memory. So even
 # the decided arrows come from a model that does not fit as a whole.
 #
 # Here is the chapter in one picture. The five rows under "As published" each change one
@@ -612,33 +512,12 @@ page.figure(
 )
 page.claim(rules.recovery_claim(by_family["right", "Published", "250 rows"]))
 
-# %% tags=["remove-cell"]
-page.glue(
-    right_250=f"{shares.loc[('Published', 250), 'right']:.0%}",
-    right_112=f"{shares.loc[('Published', 112), 'right']:.0%}",
-    decided_250=f"{shares.loc[('Sound', 250), 'decided']:.0%}",
-    decided_112=f"{shares.loc[('Sound', 112), 'decided']:.0%}",
-    tails_250=f"{by_family.loc['heavy-tailed', ('decided', 'Sound', '250 rows')]:.0%}",
-    tails_112=f"{by_family.loc['heavy-tailed', ('decided', 'Sound', '112 rows')]:.0%}",
-)
-
-# %% tags=["check"]
-assert shares.loc[("Published", 250), "right"] > 0.75
-assert (
-    shares.loc[("Sound", 112), "reversed"]
-    < 0.01
-    < shares.loc[("Published", 112), "reversed"]
-)
-assert 0.65 < shares.loc[("Sound", 112), "decided"] < shares.loc[("Sound", 250), "decided"]
-cost = by_family["decided", "Sound"].diff(axis=1)["250 rows"]
-assert cost.idxmax() in ("heavy-tailed", "laplace", "mildly skewed")
-
 # %% [markdown]
-# The published protocol gets {{ right_250 }} of orders right at 250 rows,
-# and {{ right_112 }} at 112. (ICA-LiNGAM's score in the race differs, because there we
+# The published protocol gets {eval}`f"{shares.loc[('Published', 250), 'right']:.0%}"` of orders right at 250 rows,
+# and {eval}`f"{shares.loc[('Published', 112), 'right']:.0%}"` at 112. (ICA-LiNGAM's score in the race differs, because there we
 # standardised the columns and drew other data sets.) The sound analysis
-# decides {{ decided_250 }} of true arrows at 250 rows and {{ decided_112 }} at 112; with
-# heavy-tailed shocks the fall is from {{ tails_250 }} to {{ tails_112 }}. The two methods
+# decides {eval}`f"{shares.loc[('Sound', 250), 'decided']:.0%}"` of true arrows at 250 rows and {eval}`f"{shares.loc[('Sound', 112), 'decided']:.0%}"` at 112; with
+# heavy-tailed shocks the fall is from {eval}`f"{by_family.loc['heavy-tailed', ('decided', 'Sound', '250 rows')]:.0%}"` to {eval}`f"{by_family.loc['heavy-tailed', ('decided', 'Sound', '112 rows')]:.0%}"`. The two methods
 # pay for a short series in different ways. The protocol loses some arrows and reverses
 # others. The sound analysis says "undecided", and almost never points the wrong way.
 #
@@ -666,7 +545,7 @@ page.figure(
     "manufacturer.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 truth = planted.leader.map({"retailer": "Pr → Pm", "manufacturer": "Pm → Pr"})
 found = (
     (planted.finding == truth)
@@ -675,29 +554,19 @@ found = (
 )
 hardest = "leader == 'manufacturer' and method == 'Published' and weeks == 253"
 false_lead = [(t.query(hardest).finding == "Pr → Pm").sum() for t in (planted, stretched)]
-page.glue(
-    sound_short=f"{found['Sound', 112].mean():.0%}",
-    runs=runs,
-    false_lead=int(false_lead[0]),
-    false_lead_stretched=int(false_lead[1]),
-)
-
-# %% tags=["check"]
-assert found["Sound", 112].min() > 0.75 and max(false_lead) < 0.3 * runs
-assert found["Published", 112, "manufacturer"] < 0.85
 
 # %% [markdown]
 # With shocks as lumpy as these, the sound analysis finds the true leader
-# in {{ sound_short }} of the short series. The published protocol often loses a planted Pm
+# in {eval}`f"{found['Sound', 112].mean():.0%}"` of the short series. The published protocol often loses a planted Pm
 # → Pr at that length, so the defender is partly right. Shortness can explain why the
 # protocol prunes so many juice arrows, and why some edges have weak evidence. It does not
 # explain arrows that consistently point the other way. Nor does it explain dependent
 # shocks, which fewer rows would make harder to detect.
 #
 # In fairness to the paper, at 253 weeks its protocol seldom names the retailer when the
-# manufacturer really leads. It does so in {{ false_lead }} of {{ runs }} runs. If we double
+# manufacturer really leads. It does so in {eval}`int(false_lead[0])` of {eval}`runs` runs. If we double
 # Pm, so that it varies more than Pr as Table 4 suggests, the count
-# is {{ false_lead_stretched }}. In a world as tidy as this one, neither chance nor units
+# is {eval}`int(false_lead[1])`. In a world as tidy as this one, neither chance nor units
 # would give sixteen wrong arrows. If the cola result is wrong, we should look to the model,
 # and to how Pm is measured.
 #
@@ -723,16 +592,16 @@ assert found["Published", 112, "manufacturer"] < 0.85
 #
 # - The paper's account of the data carries over to juice. The residuals are far from Gaussian,
 #   and PC directs no edge.
-# - Its main result does not. The protocol gives Pr → Pm in {{ forward }} of 16 series and the
-#   reverse in {{ back }}. With Pm in cents, the counts are {{ cents_forward }}
-#   and {{ cents_back }}.
+# - Its main result does not. The protocol gives Pr → Pm in {eval}`forward` of 16 series and the
+#   reverse in {eval}`back`. With Pm in cents, the counts are {eval}`int(counts.loc["Pm in cents", "Pr → Pm"])`
+#   and {eval}`int(counts.loc["Pm in cents", "Pm → Pr"])`.
 # - The protocol leans towards making the price with the smaller spread the leader. Table 4
 #   suggests that for the colas this was the retail price.
-# - The sound analysis leaves {{ undirected }} of 16 series without a price leader, and rejects the independence
+# - The sound analysis leaves {eval}`undirected` of 16 series without a price leader, and rejects the independence
 #   that LiNGAM needs.
 # - Footnote 16's 80% is fair. Shorter series say less: at 112 weeks, the share of true
-#   arrows that the sound analysis decides falls from {{ decided_250 }}
-#   to {{ decided_112 }}.
+#   arrows that the sound analysis decides falls from {eval}`f"{shares.loc[('Sound', 250), 'decided']:.0%}"`
+#   to {eval}`f"{shares.loc[('Sound', 112), 'decided']:.0%}"`.
 # - None of this refutes the finding for cola. That needs the cola files, and
 #   [Your own data](own_data.ipynb) shows how to supply them.
 #
@@ -756,13 +625,6 @@ rescaled = {
     "Sound, thousands": lb.run_lingam(thousands, replace(lb.SOUND, seed=page.seed)),
 }
 lb.tally(rescaled)
-
-# %% tags=["check"]
-assert rescaled["Sound, thousands"].findings().equals(sound.findings())
-assert (
-    rescaled["Published, thousands"].count("Q → Pr", "Pr and Q") > counts["Q → Pr"].iloc[0]
-)
-assert rescaled["Published, thousands"].count("Pm → Pr") != back
 
 # %% [markdown] tags=["solution"]
 # The sound rows are identical. The published ones are not, and now sales often *cause* the
@@ -788,19 +650,13 @@ gap = np.abs(statistic.to_numpy() - np.maximum(negative, 1 - negative).to_numpy(
     "mean gap": round(float(gap), 3),
 }
 
-# %% tags=["solution", "remove-cell"]
-page.glue(lowest=f"{norm.ppf(0.988):.2f}", ks_gap=f"{gap:.2f}")
-
-# %% tags=["check"]
-assert gap < 0.08
-
 # %% [markdown] tags=["solution"]
 # All raw prices lie far to the right of zero. The largest gap comes just below the lowest
 # of them, where the data's distribution function is 0 and the normal's, $\Phi$, is 0.988.
-# So the statistic says that the lowest price was about {{ lowest }} dollars. Quantity
+# So the statistic says that the lowest price was about {eval}`f"{norm.ppf(0.988):.2f}"` dollars. Quantity
 # residuals run to hundreds, and on that scale $\Phi$ is a step at zero. The statistic is
 # then the share of residuals on the more crowded side of zero. For juice, the statistic and
-# that share differ by {{ ks_gap }} on average.
+# that share differ by {eval}`f"{gap:.2f}"` on average.
 
 # %% [markdown]
 # **Exercise 3.** The paper excuses two Gaussian-looking series on the ground that LiNGAM
@@ -821,11 +677,6 @@ by_count.rename_axis("Gaussian shocks").round(2)
 
 # %% tags=["solution", "hide-input"]
 page.claim(rules.one_gaussian_claim(by_count["right", "Published"]))
-
-# %% tags=["check"]
-assert by_count.loc[1, "right"].min() > 0.8 and by_count.loc[3, "right"].max() < 0.65
-backwards = by_count.loc[3, "reversed"]
-assert backwards["Sound"] < 0.1 < backwards["Published"]
 
 # %% [markdown] tags=["solution"]
 # One Gaussian shock does no harm, as the paper says. With three, the published protocol reports

@@ -122,12 +122,6 @@ survey.data[["sm1", "sm2", "as1", "as7", "fp1", "fp6", "bd1", "bd8", "bd12", "BD
 dummies = pd.get_dummies(survey.data[survey.blocks["BD"]])
 dummies.shape
 
-# %% tags=["remove-cell"]
-page.glue(score_match=f"{survey.data['BD'].corr(survey.latent['BD']):.2f}")
-
-# %% tags=["check"]
-assert dummies.shape[1] == 39 > survey.items.shape[1]
-
 # %% [markdown]
 # Remember that width. BD has more columns than the other three nodes together, and
 # [much will turn on it](convergence.ipynb).
@@ -137,7 +131,7 @@ assert dummies.shape[1] == 39 > survey.items.shape[1]
 # predict FP will seem to predict FP, even if BD is pure noise (Exercise 2). Our column `BD` never
 # sees the outcome. It is the first axis of a *multiple correspondence analysis*, the pattern of
 # answers along which the respondents differ most. In the simulation BD acts through one true
-# score, and our column has a correlation of {{ score_match }} with it. That is a kindness of our
+# score, and our column has a correlation of {eval}`f"{survey.data['BD'].corr(survey.latent['BD']):.2f}"` with it. That is a kindness of our
 # design: in a real survey, the main pattern in the answers need not be the one that matters.
 #
 # > **What a stand-in can show.** We planted the paper's paths, so finding them again tests our
@@ -158,13 +152,6 @@ page.figure(
     alt="A heat map of correlations with five dark blocks on the diagonal, paler blocks off it, "
     "and a nearly white last row and column for BD.",
 )
-
-# %% tags=["check"]
-r = survey.items.corr()
-for own in survey.factors.values():
-    within = r.loc[own, own].to_numpy()[np.triu_indices(len(own), 1)].mean()
-    assert within > r.loc[own].drop(columns=own).mean(axis=None) > 0.1
-assert survey.items.corrwith(survey.data["BD"]).abs().mean() < 0.18
 
 # %% [markdown]
 # The dark blocks are what a factor looks like. Why should two ratings move together? Not because
@@ -197,10 +184,6 @@ package = rc.factor_analysis(three, factors=1).loadings["F1"]
 planted = survey.loadings[three.columns]
 pd.DataFrame({"by hand": by_hand, "package": package, "planted": planted}).round(3)
 
-# %% tags=["check"]
-assert np.allclose(by_hand, package, atol=1e-5)
-assert np.allclose(by_hand, planted, atol=0.15)
-
 # %% [markdown]
 # Three correlations have told us how closely each item follows a variable that is not in the
 # data. The package agrees with our arithmetic. Both differ somewhat from the planted values,
@@ -228,9 +211,6 @@ assert np.allclose(by_hand, planted, atol=0.15)
 first = rc.factor_analysis(survey.items, factors=1)
 print(f"KMO {first.kmo:.2f}")
 print("Bartlett: chi-square {chisq:,.0f} on {df} df".format(**first.bartlett))
-
-# %% tags=["check"]
-assert first.kmo > 0.85 and first.bartlett["pvalue"] < 1e-6
 
 # %% [markdown]
 # Both say yes, as they nearly always do. The number of factors is harder.
@@ -269,18 +249,10 @@ page.figure(
     "them near the fourth or fifth.",
 )
 
-# %% tags=["remove-cell"]
-page.glue(plain=plain.factors, reduced=reduced.factors)
-
-# %% tags=["check"]
-assert above_one > 10
-assert plain.factors < 5 <= reduced.factors
-assert first.eigenvalues[1] > 2.5 * first.eigenvalues[2]
-
 # %% [markdown]
-# The plain form keeps {{ plain }} factors, too few. Our factors correlate strongly, so the first
+# The plain form keeps {eval}`plain.factors` factors, too few. Our factors correlate strongly, so the first
 # eigenvalue takes most of their variance and leaves little for the fifth. The reduced form keeps
-# {{ reduced }}. It is the more sensitive, and on real surveys it also picks up trifles, such as
+# {eval}`reduced.factors`. It is the more sensitive, and on real surveys it also picks up trifles, such as
 # two items that are worded alike. Neither is always right. We take five factors, as the
 # questionnaire intended, and see whether they make sense.
 #
@@ -321,21 +293,13 @@ names = {found.assignment[items].mode()[0]: name for name, items in survey.facto
 between = found.factor_correlations.rename(index=names, columns=names)
 between.loc[list(survey.factors), list(survey.factors)].round(2)
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 home = pd.Series({item: name for name, items in survey.factors.items() for item in items})
 placed = int((found.assignment.map(names) == home).sum())
-page.glue(placed=placed, plan_rivals=f"{between.loc['AS_plan', 'AS_rivals']:.2f}")
-
-# %% tags=["check"]
-assert np.allclose(fits["none"].communalities, found.communalities)
-stray = {r: np.sort(fit.loadings.abs(), axis=1)[:, :-1].mean() for r, fit in fits.items()}
-assert min(stray, key=stray.get) == "oblimin"
-assert (fits["none"].loadings["F1"] > 0.3).all()
-assert placed >= 29 and between.min(axis=None) > 0.15
 
 # %% [markdown]
-# Oblimin puts {{ placed }} of the 31 items in their planted groups, and finds that all the factors
-# correlate: {{ plan_rivals }} for the two halves of AS. Varimax is the habit of many analysts,
+# Oblimin puts {eval}`placed` of the 31 items in their planted groups, and finds that all the factors
+# correlate: {eval}`f"{between.loc['AS_plan', 'AS_rivals']:.2f}"` for the two halves of AS. Varimax is the habit of many analysts,
 # and here it is the wrong choice. It sets these correlations to zero by decree, and smears them
 # over the loadings as the pale wash in the middle panel. Yet they are the very thing that the
 # arrows of the graph must explain.
@@ -362,22 +326,16 @@ table = rc.sem.reliability(survey.data, scales)[["items", "alpha", "omega"]]
 table["truth"] = totals.corrwith(survey.latent[list(scales)]) ** 2
 table.round(2)
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 sums_r, nodes_r = (t["AS"].corr(t["FP"]) for t in (totals, survey.latent))
-page.glue(sums_r=f"{sums_r:.2f}", nodes_r=f"{nodes_r:.2f}")
-
-# %% tags=["check"]
-excess = table["omega"] - table["truth"]
-assert abs(excess["SM"]) < 0.04 and (excess[["AS", "FP"]] > 0.07).all()
-assert sums_r < nodes_r
 
 # %% [markdown]
 # For SM, which really is one factor, the coefficients are right. For AS and FP they flatter,
 # because they count what each sub-factor has to itself as signal. A high alpha does not show that
 # a scale measures one thing.
 #
-# The noise has a price. The sums of AS and FP correlate {{ sums_r }}, while the nodes themselves
-# correlate {{ nodes_r }}. Regressions between sums would get the paths wrong, and that is why
+# The noise has a price. The sums of AS and FP correlate {eval}`f"{sums_r:.2f}"`, while the nodes themselves
+# correlate {eval}`f"{nodes_r:.2f}"`. Regressions between sums would get the paths wrong, and that is why
 # [the next chapter](sem.ipynb) fits the loadings and the paths together.
 #
 # ## Reading Table 1
@@ -395,28 +353,20 @@ page.table(
     caption="The paper's Table 1. The last row and the last column are ours.",
 )
 
-# %% tags=["remove-cell"]
-page.glue(
-    ratio_low=f"{ratio.min():.1f}",
-    ratio_high=f"{ratio.max():.0f}",
-    root_sum=f"{printed['eigenvalue'].sum():.2f}",
-    share_sum=f"{printed['% of variance'].sum():.2f}",
-)
-
 # %% [markdown]
 # A factor's share of variance is its eigenvalue divided by one fixed total, so the last column
-# should be the same in every row. It runs from {{ ratio_low }} to {{ ratio_high }}. So the two
+# should be the same in every row. It runs from {eval}`f"{ratio.min():.1f}"` to {eval}`f"{ratio.max():.0f}"`. So the two
 # columns cannot be measuring the same thing, and we must work out what each one is.
 #
 # The paper offers two descriptions of the shares, and neither quite fits. Its text calls them
 # communalities, but the shares add to 100%, which communalities have no reason to do. Its caption
 # calls them shares of the variance in FP, but two of the rows *are* FP.
 #
-# The sums give a clue. The eigenvalues fall in order and add to {{ root_sum }}, just as those of
+# The sums give a clue. The eigenvalues fall in order and add to {eval}`f"{printed['eigenvalue'].sum():.2f}"`, just as those of
 # the correlation matrix of *six* variables would. So perhaps each group was reduced to one score,
 # and the six scores were analysed. Each principal axis would then be a weighted mixture of the
 # six scores. The squares of its weights add to 1, so we can call each square that score's *share*
-# of the axis. The printed shares add to {{ share_sum }}%, as they would if they were the shares
+# of the axis. The printed shares add to {eval}`f"{printed['% of variance'].sum():.2f}"`%, as they would if they were the shares
 # of one axis.
 #
 # This is only a guess, for the paper does not say, but we can try it. Each row below is one axis:
@@ -439,26 +389,10 @@ page.figure(
     "the printed shares near them: four tall bars, a shorter one for SM and almost none for BD.",
 )
 
-# %% tags=["remove-cell"]
-page.glue(
-    second_root=f"{axes.loc[2, 'eigenvalue']:.2f}",
-    bd_second=f"{axes.loc[2, 'BD']:.0%}",
-    bd_last=f"{axes.loc[6, 'BD']:.1%}",
-    bd_first=f"{axes.loc[1, 'BD']:.1%}",
-)
-
-# %% tags=["check"]
-assert np.abs(axes["eigenvalue"].to_numpy() - printed["eigenvalue"]).max() < 0.6
-assert axes.loc[2, "BD"] > 0.7 and axes.loc[6, "BD"] < 0.05
-assert abs(axes.loc[2, "eigenvalue"] - 1) < 0.12
-first_axis = 100 * axes.loc[1, printed.index]
-assert (first_axis - printed["% of variance"]).abs().max() < 8
-assert first_axis.idxmin() == "BD"
-
 # %% [markdown]
 # Both patterns are close, though we tuned nothing to them. On this reading, the column of shares
 # says how much each score contributes to the *first* axis, the one that they have in common. BD
-# contributes {{ bd_first }} in our survey, and least of all in the paper's too.
+# contributes {eval}`f"{axes.loc[1, 'BD']:.1%}"` in our survey, and least of all in the paper's too.
 #
 # The eigenvalues, though, do not belong to the table's rows. Software prints them from the largest
 # down, and each belongs to an axis that mixes all the variables. Whichever group is listed last
@@ -466,8 +400,8 @@ assert first_axis.idxmin() == "BD"
 # real sub-factors were more alike.)
 #
 # In fact a variable that is unrelated to the rest keeps its own unit of variance, and so makes an
-# eigenvalue near **one**. Our second eigenvalue is {{ second_root }}, and BD makes up
-# {{ bd_second }} of its axis. Table 1's second eigenvalue is 1.0. BD makes up {{ bd_last }} of the
+# eigenvalue near **one**. Our second eigenvalue is {eval}`f"{axes.loc[2, 'eigenvalue']:.2f}"`, and BD makes up
+# {eval}`f"{axes.loc[2, 'BD']:.0%}"` of its axis. Table 1's second eigenvalue is 1.0. BD makes up {eval}`f"{axes.loc[6, 'BD']:.1%}"` of the
 # last axis, which is a contrast between scores that nearly repeat one another.
 #
 # If our reading is right, Table 1 does show that BD stands apart from the other nodes, as Rogers
@@ -551,32 +485,18 @@ page.table(
     caption="Oblimin loadings, with those under 0.3 left blank. The items do not divide quite as the questionnaire does.",
 )
 
-# %% tags=["remove-cell"]
+# %% tags=["hide-input"]
 test = rc.factor_analysis(ratings, factors=3, method="ml").fit
-page.glue(
-    raters=f"{two.nobs:,}",
-    kept=two.factors,
-    two_share=f"{two.variance['cumulative'].iloc[-1]:.0%}",
-    two_r=f"{two.factor_correlations.iloc[0, 1]:.2f}",
-    chisq=f"{test['chisq']:.0f}",
-    df=test["df"],
-)
-
-# %% tags=["check"]
-assert two.factors == 2 and test["pvalue"] < 0.001
-assert two.assignment[["q1", "q2", "q3", "q4", "q5", "q6"]].nunique() == 1
-assert three_factors.assignment[["q1", "q5", "q6"]].nunique() == 1
-assert three_factors.assignment[["q2", "q5", "q9"]].nunique() == 3
 
 # %% [markdown]
-# Parallel analysis keeps {{ kept }} factors for these {{ raters }} people. They explain
-# {{ two_share }} of the variance and correlate {{ two_r }}. But two of the effectiveness items, q5
+# Parallel analysis keeps {eval}`two.factors` factors for these {eval}`f"{two.nobs:,}"` people. They explain
+# {eval}`f"{two.variance['cumulative'].iloc[-1]:.0%}"` of the variance and correlate {eval}`f"{two.factor_correlations.iloc[0, 1]:.2f}"`. But two of the effectiveness items, q5
 # and q6, side with price. A third factor explains why: *does it bring me customers?* (q5 and q6,
 # with the overall rating) is one question, and *is it well distributed?* (q9 and q10) is another.
 # Those names are our reading, and the data do not supply them.
 #
-# Even three factors fail the maximum-likelihood test, with a chi-square of {{ chisq }} on
-# {{ df }} degrees of freedom. With this many rows, the test notices small flaws. Real items load
+# Even three factors fail the maximum-likelihood test, with a chi-square of {eval}`f"{test['chisq']:.0f}"` on
+# {eval}`test["df"]` degrees of freedom. With this many rows, the test notices small flaws. Real items load
 # on several factors and real models fit only roughly. Bear that in mind whenever our simulated
 # survey looks tidy.
 #
@@ -609,10 +529,6 @@ other = factor_table.principal_axes(factor_table.group_scores(swapped))
 columns = ["eigenvalue", "SM", "BD"]
 pd.concat({"BD weak": axes[columns], "BD strong": other[columns]}, axis=1).round(2)
 
-# %% tags=["check"]
-assert np.allclose(other["eigenvalue"], axes["eigenvalue"], atol=0.2)
-assert other.loc[2, "SM"] > 0.7
-
 # %% [markdown]
 # **Exercise 2.** Simulate a survey in which BD is unrelated to everything. Form a BD score by
 # regressing the FP total on the dummies. How strongly does it correlate with FP? Work out roughly
@@ -630,9 +546,6 @@ total = null.data[null.blocks["FP"]].sum(axis=1)
 peeking = design @ np.linalg.lstsq(design, total)[0]
 print(f"fitted to FP: {peeking.corr(total):.2f}; blind: {null.data['BD'].corr(total):.2f}")
 
-# %% tags=["check"]
-assert 0.17 < peeking.corr(total) < 0.38 and abs(null.data["BD"].corr(total)) < 0.15
-
 # %% [markdown]
 # **Exercise 3.** Suppose that `sm9` had been worded the other way round, so that 1 is best. What
 # happens to its loading, to its communality, and to the reliability of the SM total?
@@ -648,9 +561,6 @@ as_asked = survey.data[survey.blocks["SM"]]
 turned = as_asked.assign(sm9=6 - as_asked["sm9"])
 print(rc.factor_analysis(turned, factors=1).loadings.loc["sm9"].round(2).to_dict())
 rc.sem.reliability(turned).round(2)
-
-# %% tags=["check"]
-assert rc.sem.reliability(turned).loc["all", "alpha"] < table.loc["SM", "alpha"] - 0.1
 
 # %% [markdown]
 # **Exercise 4 (open-ended).** Some people give high marks to everything. How much of the real

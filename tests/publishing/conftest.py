@@ -12,8 +12,6 @@ ROOT = Path(__file__).parents[2]
 CHAPTER = """\
 # %% [markdown]
 # # Tiny
-#
-# The answer is {{ answer }}.
 
 # %%
 import matplotlib.pyplot as plt
@@ -26,11 +24,8 @@ answer = 6 * 7 + page.seed
 page.figure(plt.subplots()[0], "blank", caption="A <b>.", alt="Axes", data="diagram")
 page.claim(Claim("LB-tiny", "It is 42", "42", str(answer), "none", "equal", "holds"))
 
-# %% tags=["remove-cell"]
-page.glue(answer=answer)
-
-# %% tags=["check"]
-assert answer >= 42
+# %% [markdown]
+# The answer is {eval}`answer`.
 
 # %% tags=["solution"]
 print("secret", answer)
@@ -44,6 +39,10 @@ def edition(tmp_path, monkeypatch):
     shutil.copy(ROOT / "_config.yml", root)
     (root / "notebooks").mkdir()
     (root / "notebooks" / "tiny.py").write_text(CHAPTER)
+    (root / "findings").mkdir()
+    (root / "findings" / "tiny.py").write_text(
+        "assert answer < 50\nexport(answer=answer)\n"
+    )
     front = "# Front\n\nFound {{ tiny.answer }}.\n\n{{ figure:tiny.blank }}\n\n{{ ledger.LB }}\n"
     (root / "book" / "index.md").write_text(front)
     toc = "format: jb-book\nroot: book/index\nchapters:\n  - file: notebooks/tiny\n"

@@ -6,10 +6,10 @@ import pytest
 
 from retailcausal import InputError
 from retailcausal.errors import BuildError
-from retailcausal.publishing import execution, ledger, notebooks, records, sources
+from retailcausal.publishing import ledger, notebooks, records
 from retailcausal.publishing.build import build_book
 from retailcausal.publishing.claims import COLUMNS, Claim
-from retailcausal.publishing.settings import OWN_DATA_CHAPTER, Settings
+from retailcausal.publishing.settings import OWN_DATA_CHAPTER
 
 
 def test_a_build_makes_pages_downloads_and_ledger_and_a_failure_keeps_them(
@@ -53,44 +53,6 @@ def test_a_cell_that_raises_fails_the_build_and_names_the_chapter(edition, tmp_p
     (edition / "notebooks" / "tiny.py").write_text("# %%\n1 / 0\n")
     with pytest.raises(BuildError, match=r"(?s)notebooks/tiny failed.*ZeroDivisionError"):
         build_book(tmp_path / "mine")
-
-
-def test_the_cache_follows_source_data_size_and_seed_but_not_prose(
-    edition, tmp_path, monkeypatch
-):
-    package, runs = tmp_path / "package", []
-    package.mkdir()
-    monkeypatch.setattr(sources, "PACKAGE", package)
-    monkeypatch.setattr(execution, "run", lambda *arguments: runs.append(arguments))
-
-    def executes(**settings):
-        runs.clear()
-        chapters = {"notebooks/tiny": sources.read_chapter(edition, "notebooks/tiny")}
-        execution.execute_all(chapters, edition, Settings(**settings), tmp_path / "cache")
-        return bool(runs)
-
-    chapter = edition / "notebooks" / "tiny.py"
-    assert executes()
-    assert not executes()
-    assert executes(seed=1)
-    assert executes(size="paper")
-    chapter.write_text(chapter.read_text().replace("The answer", "Our answer"))
-    assert not executes()
-    chapter.write_text(chapter.read_text().replace("6 * 7", "7 * 7"))
-    assert executes()
-    for changed in (
-        package / "pc.py",
-        package / "juice.csv",
-        edition / "notebooks" / "my.csv",
-    ):
-        changed.write_text("new")
-        assert executes()
-        assert not executes()
-
-
-def test_a_name_that_nothing_glues_is_an_error():
-    with pytest.raises(BuildError, match=r"shore.*Did you mean 'share'"):
-        records.substitute("{{ shore }}", {"share": "1"}, "The page")
 
 
 def test_the_papers_own_data_give_the_verdict_and_the_stand_in_result_stays():

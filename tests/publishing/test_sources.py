@@ -1,41 +1,14 @@
 import os
-from pathlib import Path
 
 import pytest
 
 from retailcausal import InputError
-from retailcausal.publishing import notebooks, sources
+from retailcausal.publishing import sources
 
 
 def edit(path, old, new):
     assert old in path.read_text()
     path.write_text(path.read_text().replace(old, new))
-
-
-def test_each_pair_of_the_book_is_in_step():
-    assert notebooks.out_of_step(Path(__file__).parents[2] / "notebooks") == [], (
-        "run: make sync"
-    )
-
-
-def test_sync_follows_the_newer_file(edition):
-    folder = edition / "notebooks"
-    assert notebooks.out_of_step(folder) == ["tiny"]
-    notebooks.sync(folder)
-    edit(folder / "tiny.ipynb", "6 * 7", "7 * 7")
-    os.utime(folder / "tiny.py", (0, 0))
-    assert notebooks.out_of_step(folder) == ["tiny"]
-    notebooks.sync(folder)
-    assert notebooks.out_of_step(folder) == []
-    assert "7 * 7" in (folder / "tiny.py").read_text()
-
-
-def test_readers_copies_lose_the_checks(edition, tmp_path):
-    sources.copy_out(tmp_path / "mine")
-    for suffix in ("py", "ipynb"):
-        text = (tmp_path / "mine" / "notebooks" / f"tiny.{suffix}").read_text()
-        assert "6 * 7" in text
-        assert "assert" not in text
 
 
 @pytest.mark.parametrize(("edited", "twin"), [("py", "ipynb"), ("ipynb", "py")])

@@ -11,13 +11,12 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from nbformat import NotebookNode
 
 from retailcausal.errors import BuildError
-from retailcausal.publishing import ledger, notebooks, records, rendering, sources
+from retailcausal.publishing import ledger, notebooks, prose, rendering, sources
 from retailcausal.publishing.downloads import write_downloads
-from retailcausal.publishing.execution import execute_all
-from retailcausal.publishing.settings import OWN_DATA_CHAPTER, Settings, repository_url
+from retailcausal.publishing.execution import Chapter, execute_all
+from retailcausal.publishing.settings import OWN_DATA_CHAPTER, BuildSettings, repository_url
 
 # The theme's hints to fetch its icons early are errors in a page opened from disk.
 FONT_PRELOAD = re.compile(rb'<link rel="preload" as="font"[^>]*>')
@@ -34,7 +33,7 @@ def build_book(
     Outside a checkout the sources are copied there first. A build that fails or
     is interrupted leaves the last good site as it was.
     """
-    settings = Settings.resolve(size, seed, Path(dominicks) if dominicks else None)
+    settings = BuildSettings.resolve(size, seed, Path(dominicks) if dominicks else None)
     folder = Path(directory).resolve()
     for name in sources.copy_out(folder):
         print(f"Keeping your edited {name}")
@@ -43,20 +42,27 @@ def build_book(
         # It closes the last numbered part, so that no chapter's number changes.
         toc["parts"][-2]["chapters"].append({"file": OWN_DATA_CHAPTER})
     names = [name for name in _listed(toc) if name.startswith("notebooks/")]
-    chapters = {name: sources.read_chapter(folder, name) for name in names}
     build = folder / "_build"
-    print(f"Running {len(chapters)} chapters at {settings.size} size", flush=True)
-    execute_all(chapters, folder, settings, build / "cache")
+    print(f"Running {len(names)} chapters at {settings.size} size", flush=True)
+    done = {}
+    for chapter in execute_all(names, folder, settings):
+        done[chapter.name] = chapter
+        print(f"  {chapter.name}: {'unchanged' if chapter.cached else 'ran'}", flush=True)
+        for line in chapter.lapsed:
+            print(f"    A finding no longer holds: {line}")
+    if failed := [f"The chapter {n} failed.\n{e}" for n in names for e in done[n].errors]:
+        raise BuildError("\n\n".join(failed))
+    chapters = {name: done[name] for name in names}
     print("Writing the pages", flush=True)
     write_site(chapters, toc, folder, settings, build / "html")
     return build / "html" / "index.html"
 
 
 def write_site(
-    chapters: Mapping[str, NotebookNode],
+    chapters: Mapping[str, Chapter],
     toc: dict[str, Any],
     folder: Path,
-    settings: Settings,
+    settings: BuildSettings,
     destination: Path,
 ) -> None:
     """Render executed chapters and the prose pages, then put the site in place whole."""
@@ -66,19 +72,21 @@ def write_site(
     ) as scratch:
         stage, site = Path(scratch) / "source", Path(scratch) / "_build" / "html"
         site.mkdir(parents=True)
-        rows = ledger.gather(chapters)
+        rows = ledger.gather({name: c.notebook for name, c in chapters.items()})
         ledger.write_csv(rows, site / "claims.csv")
         values = {
             "size": settings.size,
             "seed": str(settings.seed),
             **ledger.page_values(rows),
         }
-        for name, notebook in chapters.items():
-            values |= _stage_chapter(name, notebook, stage, site, settings)
+        for name, chapter in chapters.items():
+            values |= _stage_chapter(name, chapter, stage, site, settings)
         for path in sources.files(folder, *sources.SOURCES):
             name, data = path.relative_to(folder).as_posix(), path.read_bytes()
             if name.removesuffix(".md") in _listed(toc):
-                data = records.substitute(data.decode("utf-8-sig"), values, name).encode()
+                data = prose.fill(
+                    data.decode("utf-8-sig"), prose.QUOTATION, values
+                ).encode()
             _write(stage / name, data)
         _write(stage / "_toc.yml", yaml.safe_dump(toc).encode())
         _write(stage / "_config.yml", yaml.safe_dump(_config(folder)).encode())
@@ -91,13 +99,13 @@ def write_site(
 
 
 def _stage_chapter(
-    name: str, notebook: NotebookNode, stage: Path, site: Path, settings: Settings
+    name: str, chapter: Chapter, stage: Path, site: Path, settings: BuildSettings
 ) -> dict[str, str]:
     """Write a chapter's page and downloads. Returns what other pages may glue from it."""
-    stem, glued = Path(name).name, records.glued(notebook)
+    stem, glued, notebook = Path(name).name, chapter.exports, chapter.notebook
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            cell.source = records.substitute(cell.source, glued, f"The chapter {name}")
+            cell.source = prose.filled(cell)
     figures = rendering.extract_figures(notebook, stem, site)
     write_downloads(notebook, stem, site, settings)
     page = rendering.book_page(notebook, stem, settings)

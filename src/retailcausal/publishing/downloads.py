@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 
 from retailcausal.publishing import notebooks
 from retailcausal.publishing.notebooks import new_cell, tags
-from retailcausal.publishing.settings import Settings, repository_url
+from retailcausal.publishing.settings import BuildSettings, repository_url
 
 PACKAGE_CHECK = """\
 # This chapter needs the retailcausal package. The numbers in its prose come from
@@ -23,7 +23,7 @@ if find_spec("retailcausal") is None:
 
 
 def write_downloads(
-    notebook: NotebookNode, stem: str, site: Path, settings: Settings
+    notebook: NotebookNode, stem: str, site: Path, settings: BuildSettings
 ) -> None:
     """Write a chapter as ``.ipynb`` and ``.py``, and as a notebook without solutions."""
     reader = reader_copy(notebook, settings)
@@ -38,7 +38,7 @@ def write_downloads(
         path.write_text(notebooks.as_text(copy, path.suffix), encoding="utf-8")
 
 
-def reader_copy(notebook: NotebookNode, settings: Settings) -> NotebookNode:
+def reader_copy(notebook: NotebookNode, settings: BuildSettings) -> NotebookNode:
     """The chapter without outputs or checks, opened by a cell that looks for the package."""
     url = repository_url()
     remedy = (

@@ -1,19 +1,15 @@
-"""Run chapters, each in a fresh kernel, and remember their outputs.
+"""Run chapters side by side, each in a fresh kernel, as a reader would in JupyterLab."""
 
-Jupyter Book's own cache sees only a notebook's cells. This one is also keyed on
-the package's code and data, the installed libraries, the size and the seed.
-"""
-
-import hashlib
-import importlib.metadata
+import importlib
 import json
 import os
 import re
 import time
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from joblib import cpu_count
@@ -22,9 +18,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
 
-from retailcausal.errors import BuildError
-from retailcausal.publishing import notebooks, sources
-from retailcausal.publishing.settings import OWN_DATA_CHAPTER, Settings
+from retailcausal.publishing import cache, notebooks, prose, sources
+from retailcausal.publishing.settings import OWN_DATA_CHAPTER, BuildSettings
 
 MOST_KERNELS = 4
 # Chapters run side by side and their matrices are small, so threads only get in the way.
@@ -33,108 +28,116 @@ KERNEL_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "TQDM_DISABLE": "1",
 }
+KERNEL_SIDE = "__import__('importlib').import_module('retailcausal.publishing.kernel')"
 
 
-def fingerprint(package: Path) -> str:
-    """A hash of the package's code and data, and of every installed library's version."""
-    contents = [
-        (
-            path.relative_to(package).as_posix(),
-            hashlib.sha256(path.read_bytes()).hexdigest(),
-        )
-        for path in sources.files(package, ".")
-        if "_book" not in path.relative_to(package).parts
-    ]
-    libraries = sorted(f"{d.name} {d.version}" for d in importlib.metadata.distributions())
-    return notebooks.digest(contents, libraries)
+@dataclass(frozen=True)
+class Chapter:
+    """A chapter that has run. Each Markdown cell has its values in ``metadata.computed``."""
+
+    name: str
+    notebook: NotebookNode
+    errors: list[str]
+    lapsed: list[str]
+    """The findings that no longer hold."""
+    exports: dict[str, str]
+    seconds: float
+    """The kernel's CPU time."""
+    cached: bool
 
 
 def execute_all(
-    chapters: Mapping[str, NotebookNode], folder: Path, settings: Settings, cache: Path
-) -> None:
-    """Fill in every chapter's outputs. Raises after all have run, naming each that failed."""
-    beside = [
-        p for p in sources.files(folder, "notebooks") if p.suffix not in (".py", ".ipynb")
-    ]
-    modules = [p for p in folder.glob("notebooks/*.py") if not _is_chapter(p, chapters)]
-    shared = notebooks.digest(fingerprint(sources.PACKAGE), _stamps([*beside, *modules]))
-
-    def fill(name: str) -> str:
-        own = settings if name == OWN_DATA_CHAPTER else replace(settings, dominicks=None)
-        return _fill(name, chapters[name], folder, own, cache, shared)
-
+    names: Sequence[str], folder: Path, settings: BuildSettings
+) -> Iterator[Chapter]:
+    """Run the chapters that the cache does not hold, and give each as it is ready."""
+    common = cache.common_inputs(folder)
     # Matplotlib announces the building of its font cache, which must not reach a page.
     importlib.import_module("matplotlib.font_manager")
     with ThreadPool(min(cpu_count(), MOST_KERNELS)) as pool:
         # The later chapters are the slow ones, so they start first.
-        failures = [f for f in pool.imap_unordered(fill, reversed(list(chapters))) if f]
-    if failures:
-        raise BuildError("\n\n".join(failures))
+        yield from pool.imap_unordered(
+            lambda name: _execute(name, folder, settings, common), reversed(names)
+        )
 
 
-def _fill(
-    name: str,
-    notebook: NotebookNode,
-    folder: Path,
-    settings: Settings,
-    cache: Path,
-    shared: str,
-) -> str:
-    """Give one chapter its outputs, from the cache if it can. Returns what went wrong."""
-    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    data = _stamps(sources.files(settings.dominicks, ".")) if settings.dominicks else []
-    key = notebooks.digest(shared, data, settings.environment(), [c.source for c in code])
-    entry = cache / f"{settings.size}-{settings.seed}" / f"{Path(name).name}.json"
-    stored = json.loads(entry.read_text(encoding="utf-8")) if entry.exists() else {}
-    if stored.get("key") == key:
-        for cell, outputs in zip(code, stored["outputs"], strict=True):
-            cell.outputs = nbformat.from_dict(outputs)
-        _report(name, "unchanged")
-        return ""
-    start = time.perf_counter()
-    try:
-        run(notebook, (folder / name).parent, settings)
-    except (CellExecutionError, DeadKernelError) as error:
-        _report(name, "FAILED")
-        return f"The chapter {name} failed.\n" + re.sub(r"\x1b\[[\d;]*m", "", str(error))
-    entry.parent.mkdir(parents=True, exist_ok=True)
-    partial = entry.with_suffix(".partial")
-    outputs = [cell.outputs for cell in code]
-    partial.write_text(json.dumps({"key": key, "outputs": outputs}), encoding="utf-8")
-    partial.replace(entry)
-    _report(name, f"ran in {time.perf_counter() - start:.0f} s")
-    return ""
+def _execute(name: str, folder: Path, settings: BuildSettings, common: Any) -> Chapter:
+    notebook, stem = sources.read_chapter(folder, name), Path(name).name
+    checks = folder / "findings" / f"{stem}.py"
+    findings = checks.read_text(encoding="utf-8-sig") if checks.exists() else ""
+    if name != OWN_DATA_CHAPTER:
+        settings = replace(settings, dominicks=None)
+    data = (
+        cache.stamps(sources.files(settings.dominicks, ".")) if settings.dominicks else {}
+    )
+    cells = [cell for cell in notebook.cells if _work(cell)]
+    work = [_work(cell) for cell in cells]
+    key = notebooks.digest(common, data, settings.environment(), work, findings)
+    entry = (
+        folder / "_build" / "cache" / f"{settings.size}-{settings.seed}" / f"{stem}.json"
+    )
+    results = stored = cache.load(entry, key)
+    if results is None:
+        started = time.time()
+        results = run(cells, findings, (folder / name).parent, settings)
+        if not results["errors"]:
+            cache.store(entry, key, results, started)
+    for cell, result in zip(cells, results["cells"], strict=False):
+        if cell.cell_type == "code":
+            cell.outputs = nbformat.from_dict(result)
+        else:
+            cell.metadata.computed = result
+    report = {part: results[part] for part in ("errors", "lapsed", "exports", "seconds")}
+    return Chapter(name, notebook, cached=stored is not None, **report)
 
 
-def _report(name: str, outcome: str) -> None:
-    # One write, so that two threads' lines cannot run together.
-    print(f"  {name}: {outcome}\n", end="", flush=True)
+def _work(cell: NotebookNode) -> str | list[str]:
+    """What a cell asks of the kernel: its code, or the expressions in its prose."""
+    return cell.source if cell.cell_type == "code" else prose.expressions(cell.source)
 
 
-def run(notebook: NotebookNode, directory: Path, settings: Settings) -> None:
-    """Execute a notebook in place, in a new kernel of this very interpreter."""
+def run(
+    cells: list[NotebookNode], findings: str, directory: Path, settings: BuildSettings
+) -> dict[str, Any]:
+    """Execute cells and then findings, in a new kernel of this very interpreter."""
     client = NotebookClient(
-        notebook,
+        notebooks.assemble(cells),
         timeout=None,
         startup_timeout=300,
-        record_timing=False,
         coalesce_streams=True,
         extra_arguments=["--log-level=ERROR", "--HistoryManager.hist_file=:memory:"],
     )
-    manager = client.create_kernel_manager()
+    client.km = client.create_kernel_manager()
     # With no folders to search, "python3" cannot mean another environment's kernel.
-    manager.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
+    client.km.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
     environment = {**os.environ, **KERNEL_ENVIRONMENT, **settings.environment()}
     environment.pop("MPLBACKEND", None)
-    client.execute(cwd=str(directory), env=environment)
+    done: list[Any] = []
+    errors: list[str] = []
+    report = {"lapsed": [], "exports": {}, "seconds": 0.0}
+    with client.setup_kernel(cwd=str(directory), env=environment):
+        _evaluate(client, [f"{KERNEL_SIDE}.watch() or ''"], errors)
+        try:
+            for index, cell in enumerate(client.nb.cells):
+                if cell.cell_type == "code":
+                    done.append(client.execute_cell(cell, index).outputs)
+                else:
+                    done.append(_evaluate(client, prose.expressions(cell.source), errors))
+            last = f"{KERNEL_SIDE}.finish({findings!r}, globals())"
+            report |= json.loads(_evaluate(client, [last], errors).get(last, "{}"))
+        except (CellExecutionError, DeadKernelError) as error:
+            errors.append(re.sub(r"\x1b\[[\d;]*m", "", str(error)))
+    return {**report, "cells": done, "errors": errors}
 
 
-def _is_chapter(path: Path, chapters: Iterable[str]) -> bool:
-    return f"notebooks/{path.stem}" in (*chapters, OWN_DATA_CHAPTER)
-
-
-def _stamps(paths: Iterable[Path]) -> list[tuple[str, int, int]]:
-    """Name, size and time of files that may be too large to hash."""
-    return [
-        (path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in sorted(paths)
-    ]
+def _evaluate(client: Any, expressions: list[str], errors: list[str]) -> dict[str, str]:
+    """Ask the kernel for values, through the request that jupyterlab-myst also uses."""
+    request = client.kc.execute("", user_expressions={e: e for e in expressions})
+    values = {}
+    for code, reply in client.wait_for_reply(request)["content"][
+        "user_expressions"
+    ].items():
+        try:
+            values[code] = prose.shown(reply)
+        except ValueError as error:
+            errors.append(f"{{eval}}`{code[:120]}`: {error}")
+    return values

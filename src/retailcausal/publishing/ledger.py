@@ -35,6 +35,21 @@ def gather(chapters: Mapping[str, NotebookNode]) -> list[Row]:
     return list(rows.values())
 
 
+def anchors(notebook: NotebookNode) -> dict[str, str]:
+    """The id on the page of each figure and table that has a name."""
+    found = map(records.record, records.outputs(notebook))
+    return {r[k]: f"{k}-{r[k]}" for r in found for k in ("figure", "table") if r.get(k)}
+
+
+def missing_evidence(notebook: NotebookNode) -> list[str]:
+    """A complaint for each claim whose evidence is not in its chapter."""
+    return [
+        f"The claim {row['id']} needs evidence=, the name of a figure or table."
+        for row in records.claims(notebook)
+        if row["evidence"] not in anchors(notebook)
+    ]
+
+
 def write_csv(rows: list[Row], path: Path) -> None:
     """Write the ledger as ``claims.csv``."""
     with path.open("w", encoding="utf-8", newline="") as file:

@@ -1,8 +1,4 @@
-"""Read and write chapters, and keep each Jupytext pair in step.
-
-``python -m retailcausal.publishing.notebooks`` brings every pair in ``notebooks/`` into
-step.
-"""
+"""Read and write chapters."""
 
 import hashlib
 import json
@@ -77,32 +73,3 @@ def digest(*parts: Any) -> str:
 def content(notebook: NotebookNode) -> str:
     """A hash of what an author wrote, which running or saving a notebook does not change."""
     return digest([(cell.cell_type, cell.source, tags(cell)) for cell in notebook.cells])
-
-
-def out_of_step(folder: Path) -> list[str]:
-    """The chapters whose ``.ipynb`` is absent, differs from the ``.py``, or holds outputs."""
-    stale = []
-    for stem in sorted({p.stem for p in folder.iterdir() if p.suffix in (".py", ".ipynb")}):
-        script, mirror = folder / f"{stem}.py", folder / f"{stem}.ipynb"
-        if (
-            not (script.exists() and mirror.exists())
-            or content(read(script)) != content(read(mirror))
-            or any(cell.get("outputs") for cell in nbformat.read(mirror, 4).cells)
-        ):
-            stale.append(stem)
-    return stale
-
-
-def sync(folder: Path) -> None:
-    """Bring each pair into step with its newer file, and clear the outputs."""
-    for script in sorted(folder.glob("*.py")):
-        notebook, mirror = read(script), script.with_suffix(".ipynb")
-        newer = mirror.exists() and mirror.stat().st_mtime > script.stat().st_mtime
-        if newer and content(edited := read(mirror)) != content(notebook):
-            notebook = edited
-            script.write_text(as_text(notebook, ".py"), encoding="utf-8", newline="\n")
-        mirror.write_text(as_text(notebook, ".ipynb"), encoding="utf-8", newline="\n")
-
-
-if __name__ == "__main__":
-    sync(Path("notebooks"))

@@ -1,4 +1,4 @@
-"""What a chapter publishes: figures, tables, numbers for its prose, and claims.
+"""What a chapter publishes: figures, tables and claims.
 
 Everything is ordinary notebook output, so a chapter looks the same in Jupyter
 as in the book. What the build needs travels beside it under the type ``RECORD``.
@@ -6,23 +6,26 @@ as in the book. What the build needs travels beside it under the type ``RECORD``
 
 import json
 from base64 import b64encode
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from io import BytesIO
+from itertools import product
 from typing import Any, TypeVar
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from retailcausal.checks import InputError, require_choice
+from retailcausal.checks import require_choice
 from retailcausal.display import table_html
 from retailcausal.plots.style import use_style
 from retailcausal.publishing.claims import Claim
 from retailcausal.publishing.ledger import claim_html
 from retailcausal.publishing.records import RECORD
-from retailcausal.publishing.settings import Settings
+from retailcausal.publishing.settings import BuildSettings
 
 T = TypeVar("T")
 
@@ -42,6 +45,14 @@ SOURCES = {
     "diagram": "Diagram, no data",
 }
 PIXELS_PER_INCH = 100
+# Shows the frame that the sliders name. It is an attribute so that it works in Jupyter too.
+SLIDE = (
+    "const inputs = [...this.querySelectorAll('input')];"
+    "const chosen = inputs.map(input => input.value).join();"
+    "this.querySelectorAll('[data-frame]').forEach(f => f.hidden = f.dataset.frame != chosen);"
+    "inputs.forEach(input => input.ariaValueText = input.nextSibling.textContent ="
+    " JSON.parse(input.dataset.labels)[input.value])"
+)
 
 
 class Page:
@@ -52,41 +63,52 @@ class Page:
     """
 
     def __init__(self, size: str | None = None, seed: int | None = None) -> None:
-        settings = Settings.resolve(size, seed)
+        settings = BuildSettings.resolve(size, seed)
         self.size, self.seed, self.dominicks = (
             settings.size,
             settings.seed,
             settings.dominicks,
         )
         use_style()
+        np.set_printoptions(legacy="1.25")  # A count reads 3 in prose, not np.int64(3).
 
     def pick(self, *, seminar: T, paper: T) -> T:
         """The value for this page's size, such as a number of repetitions."""
         return paper if self.size == "paper" else seminar
 
-    def glue(self, **values: str | int) -> None:
-        """Publish values for the prose, where ``{{ name }}`` stands for each."""
-        for name, value in values.items():
-            if isinstance(value, float):
-                raise InputError(
-                    f"Format {name} before gluing it, as in f'{{{name}:.2f}}'."
-                )
-        _publish({RECORD: {"glue": {name: str(value) for name, value in values.items()}}})
-
     def figure(
         self, figure: Figure, name: str, *, caption: str, alt: str, data: str | list[str]
     ) -> None:
         """Show a figure with its finding, its alt text and the data that it rests on."""
-        image = BytesIO()
-        figure.savefig(image, format="png", metadata={"Software": None})
-        plt.close(figure)
-        width = round((figure.get_figwidth() + 0.2) * PIXELS_PER_INCH)
-        html = (
-            f'<figure class="rc-figure" id="figure-{escape(name)}">'
-            f'<img src="data:image/png;base64,{b64encode(image.getvalue()).decode()}" '
-            f'alt="{escape(alt)}" width="{width}">{_caption(caption, data)}</figure>'
-        )
-        _show(html, caption, {"figure": name})
+        html = _framed(name, _image(figure, alt), _caption(caption, data))
+        _show(html, f"Figure {name}: {caption}", {"figure": name})
+
+    def slider(
+        self,
+        draw: Callable[..., Figure],
+        name: str,
+        *,
+        controls: Mapping[str, Sequence[Any]],
+        start: Sequence[Any] | None = None,
+        caption: str,
+        alt: str,
+        data: str | list[str],
+    ) -> None:
+        """Show ``draw(*values)`` under a slider for each label and list in ``controls``.
+
+        Every combination is drawn beforehand, so the sliders need no kernel.
+        ``start`` holds the values shown first; by default, the first of each list.
+        """
+        lists = [list(values) for values in controls.values()]
+        first = tuple(map(list.index, lists, start or [values[0] for values in lists]))
+        parts = list(map(_control, controls, lists, first))
+        for at in product(*(range(len(values)) for values in lists)):
+            image = _image(draw(*map(list.__getitem__, lists, at)), alt)
+            frame = f'data-frame="{",".join(map(str, at))}"{" hidden" * (at != first)}'
+            parts.append(f"<div {frame}>{image}</div>")
+        body = f'<div class="rc-slider" oninput="{SLIDE}">{"".join(parts)}</div>'
+        html = _framed(name, body, _caption(caption, data))
+        _show(html, f"Figure {name}: {caption}", {"figure": name})
 
     def interactive(
         self, figure: Any, name: str, *, caption: str, alt: str, data: str | list[str]
@@ -113,13 +135,16 @@ class Page:
         _publish(bundle)
         _show(_caption(caption, data), caption, {"notebook_only": True})
 
-    def table(self, table: pd.DataFrame, *, caption: str, data: str | list[str]) -> None:
-        """Show a whole table under its caption, with the data that it rests on."""
+    def table(
+        self, table: pd.DataFrame, name: str = "", *, caption: str, data: str | list[str]
+    ) -> None:
+        """Show a whole table under its caption. A claim's evidence needs a ``name``."""
+        anchor = f' id="table-{escape(name)}"' if name else ""
         html = (
-            f'<figure class="rc-table">{_caption(caption, data)}'
+            f'<figure class="rc-table"{anchor}>{_caption(caption, data)}'
             f'<div class="rc-scroll">{table_html(table, max_rows=None)}</div></figure>'
         )
-        _show(html, f"{caption}\n{table}", {})
+        _show(html, f"Table {name}: {caption}\n{table.to_string()}", {"table": name})
 
     def text(self, markdown: str) -> None:
         """Show a paragraph that code has written, for results unknown to the authors."""
@@ -127,9 +152,39 @@ class Page:
             {"text/markdown": markdown, "text/plain": markdown, RECORD: {"text": markdown}}
         )
 
-    def claim(self, claim: Claim) -> None:
-        """Show a row of the claims ledger, and send it to the ledger's page."""
-        _show(claim_html(claim.row()), claim.claim, {"claim": claim.row()})
+    def claim(self, claim: Claim, evidence: str = "", related: Sequence[str] = ()) -> None:
+        """Show a row of the claims ledger, and send it to the ledger's page.
+
+        ``evidence`` names the figure or table of this chapter that the row rests on.
+        ``related`` holds the ids of rows that should be read with it.
+        """
+        row = {**claim.row(), "evidence": evidence, "related": list(related)}
+        plain = "\n".join(f"{key}: {value}" for key, value in row.items() if value)
+        _show(claim_html(row), plain, {"claim": row})
+
+
+def _image(figure: Figure, alt: str) -> str:
+    image = BytesIO()
+    figure.savefig(image, format="png", metadata={"Software": None})
+    plt.close(figure)
+    width = round((figure.get_figwidth() + 0.2) * PIXELS_PER_INCH)
+    return (
+        f'<img src="data:image/png;base64,{b64encode(image.getvalue()).decode()}" '
+        f'alt="{escape(alt)}" width="{width}">'
+    )
+
+
+def _control(label: str, values: list[Any], at: int) -> str:
+    labels = [f"{value:g}" if isinstance(value, float) else str(value) for value in values]
+    return (
+        f'<label>{escape(label)} <input type="range" max="{len(values) - 1}" value="{at}" '
+        f'autocomplete="off" aria-valuetext="{escape(labels[at])}" '
+        f'data-labels="{escape(json.dumps(labels))}"><b>{escape(labels[at])}</b></label> '
+    )
+
+
+def _framed(name: str, body: str, caption: str) -> str:
+    return f'<figure class="rc-figure" id="figure-{escape(name)}">{body}{caption}</figure>'
 
 
 def _show(html: str, plain: str, record: dict[str, Any]) -> None:

@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 
 from retailcausal.publishing import notebooks, records
 from retailcausal.publishing.notebooks import new_cell, tags
-from retailcausal.publishing.settings import Settings
+from retailcausal.publishing.settings import BuildSettings
 
 PLOTLY_SCRIPT = "figures/plotly.min.js"
 SIZE_NOTES = {"seminar": "fewer repetitions than the papers", "paper": "the full protocols"}
@@ -23,16 +23,17 @@ def extract_figures(notebook: NotebookNode, stem: str, site: Path) -> dict[str, 
     for output in records.outputs(notebook):
         record = records.record(output)
         if "figure" in record:
-            file = f"figures/{stem}-{re.sub(r'[^A-Za-z0-9_-]', '-', record['figure'])}.png"
+            name = re.sub(r"[^A-Za-z0-9_-]", "-", record["figure"])
             html = output.data["text/html"]
-            image = re.search(r'<img src="data:image/png;base64,([^"]*)"([^>]*)>', html)
-            assert image is not None
-            (site / file).write_bytes(b64decode(image[1]))
-            # The link lets a reader on a phone open the figure at full size.
-            linked = f'<a href="../{file}"><img src="../{file}"{image[2]}></a>'
-            figures[record["figure"]] = output.data["text/html"] = html.replace(
-                image[0], linked
-            )
+            images = re.findall(r'(<img src="data:image/png;base64,([^"]*)"([^>]*)>)', html)
+            for frame, (tag, data, rest) in enumerate(images):
+                file = f"figures/{stem}-{name}{f'-{frame}' if frame else ''}.png"
+                (site / file).write_bytes(b64decode(data))
+                # The link lets a reader on a phone open the figure at full size.
+                html = html.replace(
+                    tag, f'<a href="../{file}"><img src="../{file}"{rest}></a>'
+                )
+            figures[record["figure"]] = output.data["text/html"] = html
         elif "interactive" in record and not (site / PLOTLY_SCRIPT).exists():
             from plotly.offline import get_plotlyjs
 
@@ -40,7 +41,7 @@ def extract_figures(notebook: NotebookNode, stem: str, site: Path) -> dict[str, 
     return figures
 
 
-def book_page(notebook: NotebookNode, stem: str, settings: Settings) -> NotebookNode:
+def book_page(notebook: NotebookNode, stem: str, settings: BuildSettings) -> NotebookNode:
     """The chapter with its toolbar, its solutions folded and its hidden cells gone."""
     shown = notebooks.without(notebook, "check", "remove-cell").cells
     cells = []
@@ -76,7 +77,7 @@ def _render(cell: NotebookNode) -> list[NotebookNode]:
     return [cell, *prose]
 
 
-def _toolbar(stem: str, settings: Settings) -> str:
+def _toolbar(stem: str, settings: BuildSettings) -> str:
     files = {
         f"{stem}.ipynb": "notebook (.ipynb)",
         f"{stem}.py": "script (.py)",

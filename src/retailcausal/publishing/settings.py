@@ -11,7 +11,7 @@ OWN_DATA_CHAPTER = "notebooks/dominicks"
 
 
 @dataclass(frozen=True)
-class Settings:
+class BuildSettings:
     """How many repetitions to run, from which seed, and where the Kilts files are."""
 
     size: str = "seminar"
@@ -21,7 +21,7 @@ class Settings:
     @classmethod
     def resolve(
         cls, size: str | None = None, seed: int | None = None, dominicks: Path | None = None
-    ) -> "Settings":
+    ) -> "BuildSettings":
         """The settings given, with the environment and then the defaults behind them."""
         size = (size or os.environ.get("RETAILCAUSAL_SIZE") or "seminar").lower()
         if size not in SIZES:

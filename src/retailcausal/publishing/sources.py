@@ -83,7 +83,7 @@ def read_chapter(folder: Path, chapter: str) -> NotebookNode:
 
 def _edition(root: Path) -> Iterator[tuple[dict[str, bytes], str]]:
     """Each group of files that is copied as one, and the hash of its cells if it has any."""
-    for path in files(root, *SOURCES, "jupytext.toml"):
+    for path in files(root, *SOURCES, "findings", "jupytext.toml"):
         yield {path.relative_to(root).as_posix(): path.read_bytes()}, ""
     for path in sorted((root / "notebooks").glob("*.py")):
         notebook = notebooks.without(notebooks.read(path), "check")

@@ -1,0 +1,58 @@
+"""What the prose of notebooks/bayesian_network.py states in words."""
+
+from retailcausal.network import INITIAL_KL
+
+# A distribution at each node
+assert np.isclose(stores["joint"].sum(), 1) and np.isclose(doing, 0.2) and seeing > doing
+
+# The ELBO
+assert np.allclose(fitted["KL / n"], fitted["exact posterior"], atol=2e-3)
+assert (
+    fitted["KL left out"][1] < 0.005 and fitted["KL not divided by n"][1] > 2 * exact["sd"]
+)
+assert abs(fitted["KL not divided by n"][0]) < abs(exact["mean"])
+assert abs(elbo - line.log_evidence()) < 1e-3
+
+# Every weight pays
+assert abs(per_weight - INITIAL_KL) < 0.02
+
+# Flipout
+assert np.allclose(outputs["row by row"], outputs["Flipout"])
+assert (
+    np.ptp(outputs["shared"], axis=0).max()
+    < 1e-12
+    < np.ptp(outputs["Flipout"], axis=0).max()
+)
+
+# Does it work?
+assert reduction[256] > 5 and reduction[4] < 2.5 and 0.75 < reduction[1] < 1.33
+assert relative.loc[256, "shared"] > 0.7 * relative.loc[64, "shared"]
+assert relative.loc[256, "flipout"] < 3 * relative.loc[256, "independent"]
+
+# Vadam
+assert all(np.allclose(fit["mean"], target["mean"], atol=0.03) for fit in found.values())
+assert np.allclose(widths["flipout"], 1, atol=0.15) and abs(widths["vadam", 1] - 1) < 0.3
+assert 1.5 < widths["vadam", 4] < widths["vadam", 32]
+
+# A network in the shape of the graph
+assert (
+    0.85 < covered.mean() < 0.95
+    and forecast["sd"].mean() < 0.9 * forecast["observed"].std()
+)
+
+# Where the world bends
+truth = 100 * np.tanh(lines / 20)
+assert np.abs(curve["mean"] - truth).mean() < 0.4 * np.abs(straight - truth).mean()
+
+# The manager's question
+assert abs(done_slope - 0.3) < 0.1 and seen_slope > done_slope + 0.25
+assert abs(done_slope - regression) < 0.04
+
+# Exercise 2
+assert spreads.loc[0.99, "marginal_sd"] > 4 * spreads.loc[0.99, "sd"]
+
+# Exercise 3
+assert high - low > 0.3 and abs(path) < 0.1
+
+# Exercise 4
+assert (wider > variance).all(axis=None)
