@@ -1,6 +1,7 @@
 """Draw graphs, so that a decided arrow never looks like an undecided edge."""
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from textwrap import fill
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -13,16 +14,28 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
 from retailcausal import graphs
-from retailcausal.plots.style import GREY, INK, ORANGE, POSITIONS, PURPLE, WIDTH, colour
+from retailcausal.plots.style import (
+    GREY,
+    INK,
+    ORANGE,
+    POSITIONS,
+    PURPLE,
+    SKY,
+    WIDTH,
+    colour,
+)
 
 Positions = Mapping[Hashable, tuple[float, float]]
 
-UNDECIDED_LINES: dict[str, dict[str, Any]] = {
+# The line of each reason. Any other reason is an assumption that failed.
+LINES: dict[str, dict[str, Any]] = {
+    "": {"color": INK},
+    graphs.ASSUMED: {"color": SKY},
     graphs.EQUIVALENT_GRAPHS: {"color": GREY, "linestyle": (0, (7, 2))},
     graphs.WEAK_EVIDENCE: {"color": GREY, "linestyle": (0, (2, 2))},
     graphs.CONFLICTING_COLLIDERS: {"color": PURPLE, "linestyle": (0, (4, 1.5, 1, 1.5))},
-    graphs.DEPENDENT_SHOCKS: {"color": ORANGE, "linestyle": (0, (1, 1.2))},
 }
+FAULT_LINE: dict[str, Any] = {"color": ORANGE, "linestyle": (0, (1, 1.2))}
 
 
 def draw_graph(
@@ -39,7 +52,8 @@ def draw_graph(
 ) -> Figure:
     """Draw a result, an edge table, a ``DiGraph`` or a list of (cause, effect) pairs.
 
-    Undecided edges have no arrowhead, and their line shows the reason. ``labels``
+    Undecided edges have no arrowhead, and their line shows the reason. An arrow that
+    prior knowledge gave is light blue, with an open head. ``labels``
     writes on edges, ``hidden`` dashes the outline of unobserved variables, and
     ``size`` is the font size. A graph with a figure of its own gets a legend; for
     panels, call :func:`edge_legend` once.
@@ -60,7 +74,10 @@ def draw_graph(
     if legend is None:
         legend = ax is None
     if ax is None:
-        _, ax = plt.subplots(figsize=(3.6, 2.6) if len(places) <= 4 else (5.5, 4.4))
+        short = all(len(str(name)) <= 6 for name in places)
+        side = (3.6 if short else 5.5) if len(places) <= 4 else 3.5 + 0.4 * len(places)
+        figsize = np.array([1, 0.8]) * min(side, 20)
+        _, ax = plt.subplots(figsize=figsize, layout="constrained")
     patches = {
         name: _draw_node(ax, name, xy, size, name in hidden) for name, xy in places.items()
     }
@@ -68,11 +85,11 @@ def draw_graph(
     for row in edges.itertuples():
         start, end = places[row.cause], places[row.effect]
         bend = 0.25 if (row.effect, row.cause) in pairs else 0.0
-        line = {"color": INK} if row.decided else UNDECIDED_LINES[row.reason]
+        head = "->" if row.reason == graphs.ASSUMED else "-|>"
         arrow = FancyArrowPatch(
             tuple(start),
             tuple(end),
-            arrowstyle="-|>" if row.decided else "-",
+            arrowstyle=head if row.decided else "-",
             connectionstyle=f"arc3,rad={bend}",
             patchA=patches[row.cause],
             patchB=patches[row.effect],
@@ -80,7 +97,7 @@ def draw_graph(
             linewidth=0.16 * size,
             zorder=4,
             clip_on=False,
-            **line,
+            **LINES.get(row.reason, FAULT_LINE),
         )
         ax.add_patch(arrow)
         if label := (labels or {}).get((row.cause, row.effect)):
@@ -110,7 +127,11 @@ def draw_graphs(panels: Mapping[str, Any], columns: int = 4, **options: Any) -> 
     rows = -(-len(panels) // columns)
     side = min(WIDTH / columns, 3.0)
     figure, axes = plt.subplots(
-        rows, columns, figsize=(side * columns, 0.9 * side * rows + 0.3), squeeze=False
+        rows,
+        columns,
+        figsize=(side * columns, 0.9 * side * rows + 0.3),
+        squeeze=False,
+        layout="constrained",
     )
     for ax in axes.flat:
         ax.set_axis_off()
@@ -121,15 +142,17 @@ def draw_graphs(panels: Mapping[str, Any], columns: int = 4, **options: Any) -> 
 
 
 def edge_legend(figure: Figure, drawn: Iterable[Any]) -> None:
-    """Name, under the figure, each kind of undecided edge in the graphs drawn."""
-    reasons = {reason for graph in drawn for reason in edge_table(graph)["reason"]}
+    """Name, under the figure, each kind of undecided or assumed edge in the graphs drawn."""
+    reasons = {reason for graph in drawn for reason in edge_table(graph)["reason"]} - {""}
+    keys = [(reason, line) for reason, line in LINES.items() if reason in reasons]
+    if faults := sorted(reasons - set(LINES)):
+        keys.append((",\n".join(faults), FAULT_LINE))
     handles = [
-        Line2D([], [], label=f"undecided: {reason}", **line)
-        for reason, line in UNDECIDED_LINES.items()
-        if reason in reasons
+        Line2D([], [], label=f"{'undecided: ' * (why != graphs.ASSUMED)}{why}", **line)
+        for why, line in keys
     ]
     if handles:
-        columns = 2 if figure.get_figwidth() > 5 else 1
+        columns = 2 if figure.get_figwidth() > 5.5 else 1
         figure.legend(
             handles=handles, loc="outside lower center", ncols=columns, handlelength=3
         )
@@ -140,7 +163,10 @@ def edge_table(graph: Any) -> pd.DataFrame:
     edges = getattr(graph, "edges", graph)
     if isinstance(edges, pd.DataFrame):
         return edges
-    rows = [(cause, effect, True, "") for cause, effect in edges]
+    arrows = (
+        edges.data() if isinstance(graph, nx.DiGraph) else ((*pair, {}) for pair in edges)
+    )
+    rows = [(a, b, own.get("decided", True), own.get("reason", "")) for a, b, own in arrows]
     return pd.DataFrame(rows, columns=list(graphs.EDGE_COLUMNS))
 
 
@@ -153,7 +179,7 @@ def layout(nodes: Sequence[Hashable]) -> Positions:
 
 
 def _draw_node(ax: Axes, name: Hashable, xy: np.ndarray, size: float, hidden: bool) -> Any:
-    label = str(name)
+    label = fill(str(name), 14)
     short = len(label) <= 2
     box = {
         # One-letter names get more padding, so that circles come out equal.
