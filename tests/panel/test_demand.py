@@ -105,6 +105,14 @@ def test_a_control_removes_the_adverts_bias_and_text_serves_as_well():
     )
 
 
+def test_dates_serve_as_well_as_week_numbers():
+    rows = chain(0).sample(frac=1, random_state=0)
+    dates = pd.Timestamp("2023-01-06") + pd.to_timedelta(7 * rows.week, "D")
+    for written in (dates, dates.dt.strftime("%Y-%m-%d")):
+        dated = panel.elasticity(rows.assign(week=written))
+        assert dated.upper == pytest.approx(panel.elasticity(rows).upper)
+
+
 def test_price_differences_in_one_week_are_too_rare_to_rest_on():
     rows = chain(0, spread=0)
     rows.loc[(rows.week == 7) & (rows.store < 15), "Pr"] *= 0.5
@@ -136,7 +144,7 @@ def test_units_order_and_absorbed_controls_change_nothing(seed):
         (lambda t: t.assign(Q=np.nan), {}, "No row has all"),
         (lambda t: t, {"controls": ["adverts"]}, "Did you mean 'advert'"),
         (lambda t: t, {"controls": ["Pr"]}, "cannot be a control"),
-        (lambda t: t.assign(id=t.index.astype(str)), {"controls": "id"}, "more than 100"),
+        (lambda t: t.assign(id=t.index.astype(str)), {"controls": "id"}, "cannot become dummies"),
     ],
 )
 def test_what_cannot_be_used_is_refused_with_its_cause(change, options, message):

@@ -13,8 +13,9 @@ from retailcausal.checks import (
     listed,
     numeric_values,
     require_columns,
+    with_dummies,
 )
-from retailcausal.periods import number_periods
+from retailcausal.periods import period_numbers
 
 # Log prices that differ by less than this differ by rounding, and not by choice.
 ROUNDING = 0.005
@@ -59,7 +60,7 @@ def panel_rows(
     complete = (stores >= 0) & ~np.isnan(period + values.sum(axis=1) + held.sum(axis=1))
     if not complete.any():
         raise InputError(f"No row has all of {listed([time, *columns, *controls])}.")
-    period = np.where(complete, period - period[complete].min(), 0).astype(np.int64)
+    period = np.where(complete, period - period[complete].min(), 0).round().astype(int)
     rows = Rows(stores, period, values, held, np.arange(len(table))).where(complete)
     _require_one_product(rows)
     return rows
@@ -87,24 +88,16 @@ def independent_columns(design: np.ndarray, sizes: np.ndarray) -> np.ndarray:
 
 
 def _periods(times: pd.Series) -> np.ndarray:
-    codes, distinct = pd.factorize(times, sort=True)
-    counts = distinct.asi8 if isinstance(distinct, pd.PeriodIndex) else distinct
-    return np.append(number_periods(counts).numbers, np.nan)[codes]
+    codes, distinct = pd.factorize(times)
+    numbers = period_numbers(distinct.rename(times.name)) if len(distinct) else []
+    return np.append(numbers, np.nan)[codes]
 
 
 def _control_values(controls: pd.DataFrame) -> np.ndarray:
-    """Numbers as they are, and a dummy for each level of text or a category."""
     if controls.columns.empty:
         return np.empty((len(controls), 0))
-    levels = controls.select_dtypes(exclude=["number", "bool"]).nunique()
-    if levels.sum() + controls.shape[1] - len(levels) > MOST_CONTROLS:
-        raise InputError(
-            f"The controls make more than {MOST_CONTROLS} columns, counting each level of "
-            "text as one. Use fewer, or group the levels."
-        )
-    values = numeric_values(pd.get_dummies(controls, dtype=float), min_columns=1)
-    values[controls.isna().any(axis=1).to_numpy()] = np.nan
-    return values
+    dummies, _ = with_dummies(controls, list(controls))
+    return numeric_values(dummies, min_columns=0, max_columns=MOST_CONTROLS)
 
 
 def _require_one_product(rows: Rows) -> None:
