@@ -26,6 +26,7 @@ parts:
     chapters:
       - file: notebooks/price_leadership
       - file: notebooks/accounts
+      - file: notebooks/pooled_stores
       - file: notebooks/convergence
       - file: notebooks/discover_confirm_predict
       - file: notebooks/own_data
