@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Conditional independence and PC
 #
-# A store manager goes through the books and finds something odd. "In weeks when our supplier charges us more, we sell less. But shoppers never see our invoices. How can they know?"
+# A store manager goes through the accounts and finds something odd. "In weeks when our supplier charges us more, we sell less. But shoppers never see our invoices. How can they know?"
 #
 # They don't, of course. The invoice moves the shelf price, and the shelf price moves the shoppers. That story can be tested: among weeks with the *same* shelf prices, the invoice should tell us nothing about sales. The PC algorithm, named after Peter Spirtes and Clark Glymour, runs such tests by the dozen and assembles a causal graph from the answers. We shall see how far it gets, and why it stalls on the very question that Lai and Bessler ask.
 #
@@ -9,11 +9,13 @@
 # >
 # > **Prerequisites.** Correlation, linear regression and p-values. The variables Pr, Pm and Q are introduced in [channel power and scanner data](channel_power.ipynb).
 # >
-# > **Time.** About 60 minutes. **Follows** Lai and Bessler (2015), section II and Table 1.
+# > **Time.** About two hours. **Follows** Lai and Bessler (2015), section II and Table 1.
 
 # %%
 from itertools import combinations, permutations, product
+from textwrap import fill
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
@@ -21,16 +23,19 @@ import retailcausal as rc
 from retailcausal.data import random_dag, simulate_linear
 from retailcausal.discovery import Knowledge, d_separated, fisher_z, pc_oracle
 from retailcausal.graphs import relation
+from retailcausal.plots import style
 from retailcausal.plots.graphs import draw_graph, draw_graphs
 from retailcausal.publishing.page import Page
-from retailcausal.studies.lai_bessler.figures import pc as plots
 
 page = Page()
+rng = np.random.default_rng(page.seed)
 
 # %% [markdown]
-# ## A market whose graph we know
+# ## Directed acyclic graphs
 #
 # A *graph* has a *node* for each variable and a line, or *edge*, between some pairs. Two variables that share an edge are *neighbours*. An edge with an arrowhead runs from a direct cause, the *parent*, to its effect, the *child*. A *path* is any run of edges, whichever way they point, and a variable's *descendants* are those reached by following arrows. A graph whose arrows never lead back to their start is a *directed acyclic graph*, or DAG (the paper's footnotes 1 and 4).
+#
+# ### Structural equations and shocks
 #
 # To judge a method we need a case where we know the answer, so we build one. A good orange crop lowers the manufacturer's price Pm. The retail price Pr follows Pm and a rival's price. The quantity sold Q falls with Pr and rises with the rival's price. Each variable is a weighted sum of its parents plus a Gaussian *shock* of its own, a random term that stands for everything else that moves it. Such a recipe is a *structural equation* (footnote 3). For example, $P_r = 0.8\,P_m + 0.5\,\text{Rival} + e$. Each shock has variance 1, so the simulated numbers are in "model units" and not in dollars.
 
@@ -46,7 +51,7 @@ truth = simulate_linear(weights, rows=1000, shocks="gaussian", seed=page.seed)
 market, dag = truth.data, truth.to_networkx()
 
 # %% [markdown]
-# Now forget the weights and look only at the data. The tempting analysis joins every pair of variables that is significantly correlated. (`fisher_z` tests a correlation. We look inside it shortly.)
+# Now forget the weights and look only at the data. A first idea is to join every pair of variables that is significantly correlated. (`fisher_z` tests a correlation. We look inside it shortly.)
 
 # %%
 pairs = combinations(market, 2)
@@ -61,9 +66,9 @@ places = {
     "Q": (0.65, -0.5),
 }
 links = pd.DataFrame(correlated, columns=["cause", "effect"])
-links = links.assign(decided=False, reason="equivalent graphs")
+links = links.assign(decided=False, reason="not yet directed")
 fig = draw_graphs(
-    {"The true graph": truth, "Every correlated pair": links}, positions=places
+    {"The true graph": truth, "Every correlated pair": links}, side=2.3, positions=places
 )
 fig.legends.clear()
 page.figure(
@@ -77,7 +82,7 @@ page.figure(
 # %% [markdown]
 # Correlation is passed along chains of arrows. So it joins Crop to Pr and to Q, and Pm to Q, although none of these pairs has an arrow. We need a test that tells a direct link from a relayed one.
 #
-# ## Holding a variable fixed
+# ## Conditional independence and partial correlation
 #
 # $X$ is *conditionally independent* of $Y$ given $Z$ if, once we know $Z$, learning $Y$ tells us nothing more about $X$:
 #
@@ -96,11 +101,25 @@ def leftover(names, given):
 rest = leftover(["Pm", "Q"], given=["Pr", "Rival"])
 r = rest["Pm"].corr(rest["Q"])
 
+
 # %% tags=["hide-input"]
+def scatters(panels):
+    fig, axes = plt.subplots(1, 2, figsize=(4.6, 2.7))
+    for ax, (title, table) in zip(axes, panels.items(), strict=True):
+        x, y = table.to_numpy().T
+        ax.scatter(x, y, s=6, alpha=0.4, color=style.GREY, linewidths=0)
+        ends = np.array([x.min(), x.max()])
+        ax.plot(ends, np.polyval(np.polyfit(x, y, 1), ends), color=style.INK)
+        ax.set_title(
+            f"{title}\ncorrelation {np.corrcoef(x, y)[0, 1]:z.2f}".replace("-", "−")
+        )
+        ax.set_xlabel(f"{table.columns[0]} (model units)")
+        ax.set_ylabel(f"{table.columns[1]} (model units)")
+    return fig
+
+
 page.figure(
-    plots.scatters(
-        {"As observed": market[["Pm", "Q"]], "Pr and Rival held fixed": rest}, "model units"
-    ),
+    scatters({"As observed": market[["Pm", "Q"]], "Pr and Rival held fixed": rest}),
     "screening-off",
     data="simulation",
     caption="Sales fall with the manufacturer's price, until we compare weeks with the same shelf prices.",
@@ -108,7 +127,11 @@ page.figure(
 )
 
 # %% [markdown]
-# The slope has gone. Is the remaining correlation $r$ small enough to be chance? With $n$ rows and $k$ variables held fixed, *Fisher's z*,
+# The slope has gone.
+#
+# ### Fisher's z
+#
+# Is the remaining correlation $r$ small enough to be chance? With $n$ rows and $k$ variables held fixed, *Fisher's z*,
 #
 # $$z = \sqrt{n - k - 3}\;\operatorname{artanh} r,$$
 #
@@ -116,25 +139,56 @@ page.figure(
 
 # %%
 z = np.sqrt(len(market) - 2 - 3) * np.arctanh(r)
+raw = fisher_z(market, "Pm", "Q")
 test = fisher_z(market, "Pm", "Q", given=["Pr", "Rival"])
 print(f"by hand: r = {r:.3f}, z = {z:.2f}")
 print(f"package: r = {test.correlation:.3f}, z = {test.z:.2f}, p = {test.pvalue:.2f}")
 
 # %% [markdown]
-# Holding the shelf prices fixed takes the size of $z$ from {eval}`f"{abs(fisher_z(market, 'Pm', 'Q').z):.0f}"` to {eval}`f"{abs(z):.2f}"`. The paper, too, tests under the Gaussian assumption, with the TETRAD program. PC would accept any other test of conditional independence in its place (footnote 2).
+# Holding the shelf prices fixed takes the size of $z$ from {eval}`f"{abs(raw.z):.0f}"` to {eval}`f"{abs(z):.2f}"`. The paper, too, tests under the Gaussian assumption, with the TETRAD program. PC would accept any other test of conditional independence in its place (footnote 2).
 #
-# ## Reading independence off a graph
+# ### A robust test, for shocks that share a volatility
+#
+# Retail weeks are not all alike. Around a holiday every price jumps about, each for its own reasons, and in a quiet month none does. The shocks then *share a volatility*: they are large in the same weeks, though the sign of one says nothing about the sign of another. A few wild weeks decide the correlation, so it varies more from sample to sample than Fisher allowed.
+#
+# We can measure how much more. Scale the two sets of residuals, $a_t$ and $b_t$, to variance 1. Their correlation is the mean of $a_t b_t$, so if it is truly zero the variance of $z$ is
+#
+# $$\tau = \frac1n \sum_t a_t^2\, b_t^2.$$
+#
+# For independent residuals $\tau$ is about 1. The *robust* test divides $z$ by $\sqrt\tau$ whenever $\tau$ is larger. We try both tests on two prices with no arrow between them, in markets where one week in five is wilder than the rest.
+
+# %%
+alarms = []
+for wildness, _ in product([1, 2, 4], range(page.pick(seminar=300, paper=1000))):
+    volatility = np.where(rng.random((250, 1)) < 0.2, wildness, 1)
+    prices = pd.DataFrame(volatility * rng.normal(size=(250, 2)), columns=["Pm", "Pr"])
+    both = [fisher_z(prices, "Pm", "Pr", robust=robust) for robust in (False, True)]
+    alarms.append((wildness, *(one.pvalue < 0.05 for one in both)))
+alarms = pd.DataFrame(alarms, columns=["wildness", "Fisher's z", "robust"])
+alarms = alarms.groupby("wildness").mean()
+
+# %% tags=["hide-input"]
+page.table(
+    alarms.map("{:.0%}".format).rename_axis("Wild weeks' spread, as a multiple"),
+    data="simulation",
+    caption="How often each test finds a link that is not there, at a level of 5%. Only the robust test stays near its level.",
+)
+
+# %% [markdown]
+# In the wildest markets Fisher's z reports a link in {eval}`f"{alarms.iloc[-1, 0]:.0%}"` of samples, and the robust test in {eval}`f"{alarms.iloc[-1, 1]:.0%}"`. Where all weeks are alike the two nearly agree. So `rc.pc` uses the robust test, and `test="fisher"` gives the paper's. Either way, each test uses all the rows that have its own variables, so a few missing cells cost little.
+#
+# ## Chains, forks and colliders
 #
 # Why did we hold the rival's price fixed as well as our own? The graph says so. Every path is made of three kinds of junction.
 
 # %% tags=["hide-input"]
 junctions = {
-    "Chain\nholding Z fixed blocks it": [("X", "Z"), ("Z", "Y")],
-    "Fork\nholding Z fixed blocks it": [("Z", "X"), ("Z", "Y")],
-    "Collider\nholding Z fixed opens it": [("X", "Z"), ("Y", "Z")],
+    "Chain\nfixing Z blocks it": [("X", "Z"), ("Z", "Y")],
+    "Fork\nfixing Z blocks it": [("Z", "X"), ("Z", "Y")],
+    "Collider\nfixing Z opens it": [("X", "Z"), ("Y", "Z")],
 }
 page.figure(
-    draw_graphs(junctions, positions={"X": (0, 0), "Z": (1, 1), "Y": (2, 0)}),
+    draw_graphs(junctions, side=1.5, positions={"X": (0, 0), "Z": (1, 1), "Y": (2, 0)}),
     "three-junctions",
     data="diagram",
     caption="Dependence flows through a chain or a fork unless Z is held fixed. At a collider it flows only if Z is held fixed.",
@@ -147,10 +201,7 @@ page.figure(
 # %% tags=["hide-input"]
 pair = ["Pm", "Rival"]
 page.figure(
-    plots.scatters(
-        {"As observed": market[pair], "Pr held fixed": leftover(pair, ["Pr"])},
-        "model units",
-    ),
+    scatters({"As observed": market[pair], "Pr held fixed": leftover(pair, ["Pr"])}),
     "collider",
     data="simulation",
     caption="Two independent causes of the retail price become correlated when it is held fixed.",
@@ -158,7 +209,11 @@ page.figure(
 )
 
 # %% [markdown]
-# So controlling for more is not always safer. The general rule is called *d-separation* (section II.B). A set $S$ of variables that we hold fixed *blocks* a path if the path has
+# So controlling for more is not always safer.
+#
+# ## d-separation
+#
+# The general rule for reading independence off a graph is called *d-separation* (section II.B). A set $S$ of variables that we hold fixed *blocks* a path if the path has
 #
 # 1. a chain or fork whose middle variable is in $S$, or
 # 2. a collider that is not in $S$ and has no descendant in $S$.
@@ -187,13 +242,13 @@ page.table(
 # %% [markdown]
 # The fifth row answers our question. Holding Pr fixed blocks the chain Pm → Pr → Q, but it opens the path Pm → Pr ← Rival → Q. It takes Rival to close that one. In the third row, holding Q fixed opens two paths: Pm → Pr → Q ← Rival, on which Q is the collider, and Pm → Pr ← Rival, because Q is a descendant of the collider Pr.
 #
-# ### What lets us go from data to graph
+# ### The Markov condition, faithfulness and causal sufficiency
 #
 # The graph and the data agreed in that table. Three assumptions make it so.
 #
-# **The causal Markov condition.** Once we know a variable's parents, no other variable tells us any more about it, except its own descendants. Equivalently, the joint distribution of the $d$ variables splits into one factor for each (equation 1):
+# **The causal Markov condition.** Once we know a variable's parents, no other variable tells us any more about it, except its own descendants. Equivalently, the joint distribution of the $d$ variables splits into one factor for each:
 #
-# $$p(x_1, \dots, x_d) = \prod_{i=1}^{d} p(x_i \mid \text{parents of } x_i).$$
+# $$\begin{aligned}&p(x_1, \dots, x_d) \\ &\quad = \prod_{i=1}^{d} p(x_i \mid \text{parents of } x_i).\end{aligned} \tag{1}$$
 #
 # It follows that whatever is d-separated is independent. In the words of the paper's Definition 1, the graph is an *I-map*, or independence map, of the distribution.
 #
@@ -201,7 +256,7 @@ page.table(
 #
 # **Causal sufficiency** (also footnote 6). No common cause of two of our variables is missing from the data, so the shocks are independent.
 #
-# ## The algorithm
+# ## The PC algorithm: skeleton, colliders and Meek's rules
 #
 # Two variables are joined by an edge exactly when *no* set d-separates them. Trying every set would be slow, but there is a short cut. If any set separates a pair, then so do the parents of one of the two, and parents are neighbours. So PC need look only among the neighbours that a variable still has, and it starts with the smallest sets. This is the paper's Table 1:
 #
@@ -217,12 +272,27 @@ page.table(
 # %%
 ideal = pc_oracle(dag)
 
+
 # %% tags=["hide-input"]
-page.interactive(
-    plots.search_steps(ideal, places),
+def search_step(step):
+    fig, ax = plt.subplots(figsize=(4.2, 3.7))
+    draw_graph(ideal.edges_after(step), ax, positions=places)
+    change, why = "start", "join every pair"
+    if step:
+        change, why = ideal.trace.loc[step, ["change", "why"]]
+    ax.set_title(
+        f"Step {step}: {'no change' if change == 'none' else change}", weight="bold"
+    )
+    fig.supxlabel("\n".join([*fill(why, 42).splitlines(), " "][:2]), size=10)
+    return fig
+
+
+page.slider(
+    search_step,
     "pc-steps",
+    controls={"Step": range(len(ideal.trace) + 1)},
     data="diagram",
-    caption="PC removes five edges, finds one collider, and directs two more edges by Meek's rules. Orange marks the edge being removed, a shaded node is held fixed, and blue marks a new arrow.",
+    caption="PC removes five edges, finds one collider, and directs two more edges by Meek's rules.",
     alt="A graph on Crop, Pm, Pr, Rival and Q with a slider. It starts with every pair joined and ends with four arrows and an undirected edge between Crop and Pm. The next table lists the same steps.",
 )
 
@@ -236,16 +306,19 @@ page.table(
 # %% [markdown]
 # One collider does all the work. Once Pm → Pr is known, Q → Pr would make a second collider that the tests did not find, so Pr → Q. Then Q → Rival would close a cycle, so Rival → Q. Nothing reaches the edge between Crop and Pm. We know that prices do not cause harvests, but the correlations do not.
 #
-# (The table counts several separating sets for a pair, where the paper's algorithm keeps only the first. We come to that [below](#with-real-samples).) Now the same search with Fisher's z on the simulated rows:
+# (The table counts several separating sets for a pair, where the paper's algorithm keeps only the first. We come to that [below](#the-stable-skeleton-and-the-majority-rule).) Now the same search with real tests on the simulated rows:
 
 # %%
 fit = rc.pc(market, alpha=0.01)
+agreed = sum(
+    relation(fit.edges, *p) == relation(ideal.edges, *p) for p in combinations(market, 2)
+)
 fit
 
 # %% [markdown]
-# {eval}`"The sample gives the oracle's answer" if fit.edges.equals(ideal.edges) else "This sample departs from the oracle's answer, as one sample can"`. Every method in Part I reports an edge table like this one. An edge is `decided` if the method can give it a direction. Otherwise `reason` says why not, and the order of `cause` and `effect` is no finding: PC simply lists the names alphabetically. The next section explains the reason given here, *equivalent graphs*.
+# Compare it with the slider's last step: the sample and the oracle agree on {eval}`agreed` of the 10 pairs. Every method in Part I reports an edge table like this one. An edge is `decided` if the method can give it a direction. Otherwise `reason` says why not, and the order of `cause` and `effect` is no finding: PC simply lists the names alphabetically. The next section explains the reason given here, *equivalent graphs*.
 #
-# ## What PC cannot know
+# ## Markov equivalence: what PC cannot know
 #
 # Lai and Bessler have no rival and no crop. They have Pm, Pr and Q, and two stories to tell apart. In one the manufacturer leads: Pm → Pr → Q. In the other the retailer leads: Pm ← Pr → Q. Do their correlations differ? Let us work out those that each story implies.
 #
@@ -273,28 +346,27 @@ stories = {
     "Manufacturer leads": [("Pm", "Pr"), ("Pr", "Q")],
     "Retailer leads": [("Pr", "Pm"), ("Pr", "Q")],
     "Pm moves Q too": [("Pr", "Pm"), ("Pr", "Q"), ("Pm", "Q")],
-    "Pr answers to\ncost and demand": [("Pm", "Pr"), ("Q", "Pr")],
+    "Pm and Q move Pr": [("Pm", "Pr"), ("Q", "Pr")],
 }
 classes = {name: pc_oracle(arrows) for name, arrows in stories.items()}
 
 # %% tags=["hide-input"]
-fig = draw_graphs(
-    {**stories, **{f"{i}": found for i, found in enumerate(classes.values())}}
-)
-for ax in fig.axes[4:]:
-    ax.set_title("What PC can learn", size=9, color="0.35")
+fig, axes = plt.subplots(len(stories), 2, figsize=(4.2, 6.6))
+for (left, right), name in zip(axes, stories, strict=True):
+    draw_graph(stories[name], left, title=name)
+    draw_graph(classes[name], right, title="What PC can learn")
 page.figure(
     fig,
     "equivalence-classes",
     data="diagram",
-    caption="With perfect tests, PC gives the same answer whether the manufacturer or the retailer leads. It directs only the collider.",
-    alt="Four true graphs on Pm, Pr and Q above the graphs that PC returns. The chain and the fork give the same undirected path, the triangle gives an undirected triangle, and the collider keeps its arrows.",
+    caption="With perfect tests, PC gives the same answer whether the manufacturer or the retailer leads. It directs only the collider. A dashed edge is undecided.",
+    alt="Four true graphs on Pm, Pr and Q, each beside the graph that PC returns. The chain and the fork give the same undirected path, the triangle gives an undirected triangle, and the collider keeps its arrows.",
 )
 
 # %% [markdown]
 # With three variables, PC directs an edge only if two of them are independent and both cause the third. The paper's finding that PC "is not able to assign direction" is therefore no fault of the data or the software. It is what a correct PC must say about either story.
 #
-# ### Adding what we know
+# ### Prior knowledge and tiers
 #
 # Knowledge can do what a collider does. If the wholesale price is fixed by contract before the week begins, we put it in an earlier *tier*: nothing in a later tier may cause it. That directs Pm → Pr. Meek's rules then add Pr → Q, since the reverse would make a collider that the tests did not find.
 
@@ -303,7 +375,20 @@ contract = Knowledge(tiers=[["Pm"], ["Pr", "Q"]])
 pc_oracle(stories["Manufacturer leads"], knowledge=contract)
 
 # %% [markdown]
-# One assumption bought two arrows. But we assumed that Pm comes first, which is the very thing that the paper wants to find out, so here it will not do. `Knowledge` also takes `forbidden` and `required` arrows, and `rc.pc` and `rc.lingam` both accept it.
+# One assumption bought two arrows, and the table marks both as *assumed*, since the tests alone would have given neither. But we assumed that Pm comes first, which is the very thing that the paper wants to find out, so here it will not do. `Knowledge` also takes `forbidden` and `required` arrows, and `rc.pc` and `rc.lingam` both accept it.
+#
+# ### Hidden causes and FCI
+#
+# PC also cannot know about a variable that is not in the table. It takes causal sufficiency on trust, and a hidden common cause at best shows as a contradiction (exercise 3). The *FCI* algorithm, for fast causal inference, drops that assumption and says less in return. This package leaves it to causal-learn (`pip install causal-learn`):
+#
+# ```python
+# from causallearn.search.ConstraintBased.FCI import fci
+#
+# graph, edges = fci(market.to_numpy(), alpha=0.01, node_names=list(market))
+# print(*edges, sep="\n")
+# ```
+#
+# In its answer, `Pm <-> Pr` means that neither price causes the other and something hidden moves both. A circle, as in `Crop o-> Pm`, is an end that the data leave open.
 #
 # ## With real samples
 #
@@ -330,10 +415,12 @@ def table_1(data, alpha):
 
 
 # %% [markdown]
-# It stops at the first separating set that it meets, and each removal changes the neighbours for the next test. Both depend on the order of the columns, which ought to be irrelevant. We reverse the columns of some random data sets and count how often the answer changes.
+# ### The stable skeleton and the majority rule
+#
+# Table 1 stops at the first separating set that it meets, and each removal changes the neighbours for the next test. Both depend on the order of the columns, which ought to be irrelevant. We reverse the columns of some random data sets and count how often the answer changes.
 
 # %%
-rng, changed = np.random.default_rng(page.seed), []
+changed = []
 for _ in range(page.pick(seminar=12, paper=36)):
     graph = random_dag(7, 0.5, seed=rng)
     data = simulate_linear(graph, 250, "gaussian", seed=rng).data
@@ -344,7 +431,7 @@ for _ in range(page.pick(seminar=12, paper=36)):
 published_changes, our_changes = np.sum(changed, axis=0)
 
 # %% [markdown]
-# With seven variables and 250 rows, Table 1 changed its skeleton or its colliders in {eval}`int(published_changes)` of {eval}`len(changed)` data sets. `rc.pc` never changed its answer. It makes three repairs.
+# With seven variables and 250 rows, Table 1 changed its skeleton or its colliders in {eval}`published_changes` of {eval}`len(changed)` data sets. `rc.pc` never changed its answer. It makes three repairs.
 #
 # - **A stable skeleton.** Throughout round $k$ it uses the neighbours that each variable had when the round began, so one removal cannot change the next test.
 # - **A vote on colliders.** It tries every set of neighbours, and draws X → Z ← Y if Z is missing from most of those that separate X and Y. A tie leaves the edges undecided, with the reason *weak evidence*.
@@ -352,7 +439,7 @@ published_changes, our_changes = np.sum(changed, axis=0)
 #
 # With only three variables the order matters much less, so this is no mark against the paper's results. It matters once you bring more columns.
 #
-# ### Choosing the level
+# ### Choosing the level of the tests
 #
 # PC removes an edge when a test *fails* to reject. That reverses the usual habit: a strict (small) significance level $\alpha$ is not cautious, because it deletes every edge that the sample is too small to prove. The paper uses 0.1, which Spirtes, Glymour and Scheines advise for 100 to 300 rows (footnote 20). We can try that advice on random graphs, by counting the true edges that PC misses and the false ones that it keeps.
 
@@ -368,43 +455,64 @@ for rows, _ in product([100, 250, 2000], range(page.pick(seminar=70, paper=200))
     world = simulate_linear(graph, rows, "gaussian", seed=rng)
     true = adjacencies(world)
     for alpha in [0.001, 0.01, 0.05, 0.1, 0.2, 0.4]:
-        found = adjacencies(rc.pc(world.data, alpha))
+        found = adjacencies(rc.pc(world.data, alpha, test="fisher"))
         errors.append((rows, alpha, len(true - found), len(found - true)))
 errors = pd.DataFrame(errors, columns=["rows", "alpha", "missed", "false"])
+errors = errors.groupby(["rows", "alpha"]).mean()
+total = errors.sum(axis=1).unstack()
 
 # %% tags=["hide-input"]
+fig, axes = plt.subplots(3, figsize=(4.4, 5.6), sharex=True, sharey=True)
+for ax, size in zip(axes, total.index, strict=True):
+    ax.plot(
+        errors.loc[size, "missed"], "o-", ms=4, color=style.BLUE, label="true edges missed"
+    )
+    ax.plot(
+        errors.loc[size, "false"], "s-", ms=4, color=style.ORANGE, label="false edges kept"
+    )
+    ax.plot(total.loc[size], "--", color=style.INK, label="both")
+    ax.axvline(0.1, color=style.GREY, lw=0.8, ls=":", label="the paper's level")
+    ax.set(xscale="log", title=f"{size:,} rows", ylabel="Mean mistakes")
+ax.set_xticks([0.001, 0.01, 0.1], ["0.001", "0.01", "0.1"])
+ax.set_xlabel("Level of each test, α")
+fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=2)
 page.figure(
-    plots.errors_by_level(errors),
+    fig,
     "level",
     data="simulation",
     caption="In small samples a strict level loses more true edges than it saves in false ones. The graphs have six variables and six arrows on average.",
     alt="Three panels, for 100, 250 and 2,000 rows, of mistaken edges against the level. Missed edges fall and false edges rise with the level. Their sum is lowest near 0.1 for the small samples and further left for the large one.",
 )
 
-# %% tags=["hide-input"]
-total = errors.groupby(["rows", "alpha"]).mean().sum(axis=1).unstack()
-
 # %% [markdown]
-# The level with the fewest mistakes was {eval}`f"{total.loc[100].idxmin():g}"` for 100 rows, {eval}`f"{total.loc[250].idxmin():g}"` for 250 rows and {eval}`f"{total.loc[2000].idxmin():g}"` for 2,000. The curves are flat near their lowest points, so those values move with the seed, but the paper's level is at or close to the best for its sample size. Even so, a graph from 250 rows had {eval}`f"{total.loc[250, 0.1]:.1f}"` wrong edges on average. The level is the error rate of each single test. It is not the chance that the whole graph is wrong.
+# The level with the fewest mistakes was {eval}`f"{total.loc[100].idxmin():g}"` for 100 rows, {eval}`f"{total.loc[250].idxmin():g}"` for 250 rows and {eval}`f"{total.loc[2000].idxmin():g}"` for 2,000. The curves are flat near their lowest points, and the paper's level is at or close to the best for its sample size. Even so, a graph from 250 rows had {eval}`f"{total.loc[250, 0.1]:.1f}"` wrong edges on average. The level is the error rate of each single test. It is not the chance that the whole graph is wrong.
 #
 # ## PC on orange juice
 #
-# Now real data. For a wider view than our sixteen series give, we take all eleven juices in the paper's four stores. Fisher's z assumes independent rows, and weekly prices are not, so `rc.var_pc` first removes what past weeks predict. The chapter on [structural VARs](structural_var.ipynb) explains how.
+# Now real data. For a wider view than our sixteen series give, we take all eleven juices in the paper's four stores. Both tests assume independent rows, and weekly prices are not. Hand `rc.pc` the raw weeks of one juice, and its result says so.
+
+# %%
+rc.pc(rc.data.juice_series(21, 1), alpha=0.1)
+
+# %% [markdown]
+# So we use `rc.var_pc`, which first removes what past weeks predict. The chapter on [structural VARs](structural_var.ipynb) explains how. We keep the paper's test and level.
 
 # %%
 fits = [
-    rc.var_pc(rc.data.juice_series(store, brand), alpha=0.1)
+    rc.var_pc(rc.data.juice_series(store, brand), alpha=0.1, test="fisher")
     for store, brand in product([21, 45, 78, 101], range(1, 12))
 ]
+undirected = sum(not one.edges["decided"].any() for one in fits)
+bolder = sum(bool(table_1(one.residuals, 0.1)[1]) for one in fits)
 
 # %% tags=["hide-input"]
 alike = {}
 for one in fits:
     alike.setdefault(one.edges.to_csv(), []).append(one)
 commonest = sorted(alike.values(), key=len, reverse=True)[:4]
-undirected = sum(not one.edges["decided"].any() for one in fits)
+panels = {f"{i + 1}. In {len(group)} series": group[0] for i, group in enumerate(commonest)}
 page.figure(
-    draw_graphs({f"{len(group)} of {len(fits)} series": group[0] for group in commonest}),
+    draw_graphs(panels, columns=2, side=2.2),
     "juice-patterns",
     data="juice",
     caption=f"PC's commonest answers for juice. In {undirected} of {len(fits)} series it directs nothing.",
@@ -412,11 +520,12 @@ page.figure(
 )
 
 # %% [markdown]
-# As in the paper, PC mostly returns edges without arrowheads. Table 1's algorithm is bolder: on the same residuals it draws a collider in {eval}`sum(bool(table_1(one.residuals, 0.1)[1]) for one in fits)` of the {eval}`len(fits)` series. Be wary of those arrows. Each rests on one test that failed to find a correlation in little more than a hundred weeks, and a weak chain looks just the same (exercise 2). The vote in `rc.pc` marks such cases as weak evidence, as in the graph with the short dashes.
+# As in the paper, PC mostly returns edges without arrowheads. Table 1's algorithm is bolder: on the same residuals it draws a collider in {eval}`bolder` of the {eval}`len(fits)` series. Be wary of those arrows. Each rests on one test that failed to find a correlation in little more than a hundred weeks, and a weak chain looks just the same (exercise 2). The vote in `rc.pc` marks such cases as weak evidence, as in the graph with the short dashes.
 #
 # ## Findings
 #
 # - Conditional independence tells direct links from relayed ones, if the Markov condition, faithfulness and causal sufficiency hold.
+# - Fisher's z finds links that are not there when shocks share a volatility. The robust test keeps its level.
 # - All of PC's arrows come from colliders, or from what we tell it. "The manufacturer leads" and "the retailer leads" are Markov equivalent, so PC cannot choose between them.
 # - The algorithm as printed depends on the order of the columns. Three small repairs remove that.
 # - The paper's level of 0.1 is a sensible one for its sample size.
@@ -492,5 +601,6 @@ for name in ("Manufacturer leads", "Retailer leads"):
 # ## Reading
 #
 # - Lai and Bessler (2015), section II, is a compact statement of the theory.
-# - Spirtes, Glymour and Scheines (2001), *Causation, Prediction, and Search*, is the source of the algorithm, and Pearl (2009), *Causality*, of d-separation and equivalence. Both are as cited by Lai and Bessler.
-# - R's pcalg package makes the same repairs, except for the check on cycles, in `pc(maj.rule = TRUE, solve.confl = TRUE)`. Our tests compare `rc.pc` with its results, edge for edge.
+# - Spirtes, Glymour and Scheines (2001), *Causation, Prediction, and Search*, is the source of the algorithm, and Pearl (2009), *Causality*, of d-separation and equivalence.
+# - Shah and Peters (2020), "The hardness of conditional independence testing and the generalised covariance measure", test the product of residuals against its own spread, as our robust test does, and allow curved regressions too.
+# - R's pcalg package makes the same repairs, except for the check on cycles, in `pc(maj.rule = TRUE, solve.confl = TRUE)`. Our tests compare `rc.pc(test="fisher")` with its results, edge for edge.

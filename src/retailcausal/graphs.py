@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 EDGE_COLUMNS = ("cause", "effect", "decided", "reason")
 
 ASSUMED = "assumed"
+NOT_YET_DIRECTED = "not yet directed"
 EQUIVALENT_GRAPHS = "equivalent graphs"
 CONFLICTING_COLLIDERS = "conflicting colliders"
 WEAK_EVIDENCE = "weak evidence"

@@ -85,9 +85,8 @@ class PcResult(GraphResult):
         require_count("step", step, least=0, most=len(removals) + len(steps))
         if step == len(removals) + len(steps):
             return self.edges
-        state = dict.fromkeys(
-            map(tuple, np.argwhere(np.triu(self.search.start)).tolist()), "not yet directed"
-        )
+        joined = np.argwhere(np.triu(self.search.start)).tolist()
+        state = {(a, b): graphs.NOT_YET_DIRECTED for a, b in joined}
         for (a, b, *_), _ in removals[:step]:
             del state[a, b]
         for done in steps[: max(0, step - len(removals))]:

@@ -31,6 +31,7 @@ Positions = Mapping[Hashable, tuple[float, float]]
 LINES: dict[str, dict[str, Any]] = {
     "": {"color": INK},
     graphs.ASSUMED: {"color": SKY},
+    graphs.NOT_YET_DIRECTED: {"color": GREY},
     graphs.EQUIVALENT_GRAPHS: {"color": GREY, "linestyle": (0, (7, 2))},
     graphs.WEAK_EVIDENCE: {"color": GREY, "linestyle": (0, (2, 2))},
     graphs.CONFLICTING_COLLIDERS: {"color": PURPLE, "linestyle": (0, (4, 1.5, 1, 1.5))},
@@ -121,11 +122,13 @@ def draw_graph(
     return figure
 
 
-def draw_graphs(panels: Mapping[str, Any], columns: int = 4, **options: Any) -> Figure:
-    """Several graphs side by side under their titles, with one legend."""
+def draw_graphs(
+    panels: Mapping[str, Any], columns: int = 4, side: float = 3.0, **options: Any
+) -> Figure:
+    """Several graphs side by side under their titles, at most ``side`` inches each."""
     columns = min(columns, len(panels))
     rows = -(-len(panels) // columns)
-    side = min(WIDTH / columns, 3.0)
+    side = min(WIDTH / columns, side)
     figure, axes = plt.subplots(
         rows,
         columns,
