@@ -1,11 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
+KERNEL := {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}
 
-.PHONY: book test lint test-site sync lock
+.PHONY: book lab test lint test-site sync lock
 
 book: $(READY)
 	$(BIN)/retailcausal book $(if $(SIZE),--size $(SIZE))
+
+lab: $(READY)
+	$(BIN)/jupyter lab notebooks
 
 test: $(READY)
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
@@ -15,13 +19,15 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# Opens every page of the built book in Chromium.
+# Opens every page of the built book in Chromium, and runs its downloads.
 test-site: book
-	$(BIN)/pytest -q -m site tests/site
+	$(BIN)/pytest -q -n 2 -m site tests/site
 
-# Brings each notebooks/NAME.py and NAME.ipynb into step.
+# Brings each notebooks/NAME.py and NAME.ipynb into step with the newer of the two.
+# Jupytext may refuse to open a notebook that is newer than its script, hence the touch.
 sync: $(READY)
-	$(BIN)/jupytext --quiet --sync notebooks/*.py
+	$(BIN)/jupytext --quiet --sync --update-metadata '$(KERNEL)' notebooks/*.py
+	touch notebooks/*.py
 
 lock:
 	uv pip compile --universal --python-version 3.11 --all-extras --no-header --no-annotate \

@@ -1,10 +1,10 @@
-# Build with `retailcausal book`, which executes the chapters, fills in their
-# numbers and gathers the ledger before it calls Jupyter Book with these settings.
 title: Causal inference from retail data
 author: the retailcausal developers
 copyright: "2027"
 only_build_toc_files: true
+exclude_patterns: [".*", _build]
 
+# The extension runs the chapters, side by side and with a cache that sees the package.
 execute:
   execute_notebooks: "off"
 
@@ -21,6 +21,7 @@ sphinx:
     extensions:
       - jupyter_book
       - myst_nb
+      - retailcausal.publishing.extension
       - sphinx.ext.autodoc
       - sphinx-mathjax-offline
       - sphinx_book_theme
@@ -44,6 +45,7 @@ sphinx:
     html_copy_source: false
     html_static_path: [book/_static]
     html_css_files: [book.css]
+    html_js_files: [book.js]
     html_favicon: book/_static/favicon.svg
     html_context:
       default_mode: light

@@ -1,4 +1,5 @@
 # From the project's folder: conda env create -f environment.yml
+# Binder reads this file too. The lock holds JupyterLab and jupyterlab-myst.
 name: retailcausal
 channels:
   - conda-forge

@@ -15,20 +15,37 @@ CHAPTER = """\
 
 # %%
 import matplotlib.pyplot as plt
+import numpy as np
 
-from retailcausal.publishing.page import Page
 from retailcausal.publishing.claims import Claim
+from retailcausal.publishing.page import Page
 
 page = Page()
-answer = 6 * 7 + page.seed
+answer = np.int64(6 * 7 + page.seed)
 page.figure(plt.subplots()[0], "blank", caption="A <b>.", alt="Axes", data="diagram")
-page.claim(Claim("LB-tiny", "It is 42", "42", str(answer), "none", "equal", "holds"))
+page.claim(Claim("LB-tiny", "It is 42", "42", str(answer), "none", "equal"), "blank")
+page.claim(Claim("R-twin", "So is this", "42", "42", "none", "equal"), "blank", ["LB-tiny"])
 
 # %% [markdown]
-# The answer is {eval}`answer`.
+# The answer is
+# {eval}`answer`. It is {eval}`f"{answer / 100:.0%}"` of a hundred.
+
+# %%
+answer += 100
 
 # %% tags=["solution"]
 print("secret", answer)
+"""
+FRONT = """\
+# Front
+
+Found {{ tiny.answer }}.
+
+{{ figure:tiny.blank }}
+
+{{ claim:LB-tiny }}
+
+{{ ledger.LB }}
 """
 
 
@@ -36,17 +53,15 @@ print("secret", answer)
 def edition(tmp_path, monkeypatch):
     root = tmp_path / "edition"
     shutil.copytree(ROOT / "book" / "_static", root / "book" / "_static")
-    shutil.copy(ROOT / "_config.yml", root)
-    (root / "notebooks").mkdir()
-    (root / "notebooks" / "tiny.py").write_text(CHAPTER)
-    (root / "findings").mkdir()
-    (root / "findings" / "tiny.py").write_text(
-        "assert answer < 50\nexport(answer=answer)\n"
-    )
-    front = "# Front\n\nFound {{ tiny.answer }}.\n\n{{ figure:tiny.blank }}\n\n{{ ledger.LB }}\n"
-    (root / "book" / "index.md").write_text(front)
-    toc = "format: jb-book\nroot: book/index\nchapters:\n  - file: notebooks/tiny\n"
-    (root / "_toc.yml").write_text(toc)
+    for name in ("_config.yml", "jupytext.toml"):
+        shutil.copy(ROOT / name, root)
+    texts = {
+        "_toc.yml": "format: jb-book\nroot: book/index\nchapters:\n  - file: notebooks/tiny\n",
+        "book/index.md": FRONT,
+        "notebooks/tiny.py": CHAPTER,
+        "findings/tiny.py": "assert answer == 142\nexport(answer=answer)\n",
+    }
+    sources.write(root, {name: text.encode() for name, text in texts.items()})
     monkeypatch.setattr(sources, "bundled", lambda: root)
     for name in ("SIZE", "SEED", "DOMINICKS"):
         monkeypatch.delenv(f"RETAILCAUSAL_{name}", raising=False)

@@ -1,14 +1,43 @@
 import os
+from pathlib import Path
 
+import nbformat
 import pytest
 
 from retailcausal import InputError
-from retailcausal.publishing import sources
+from retailcausal.errors import BuildError
+from retailcausal.publishing import notebooks, prose, sources
+
+SCRIPTS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.py"))
 
 
 def edit(path, old, new):
     assert old in path.read_text()
     path.write_text(path.read_text().replace(old, new))
+
+
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
+def test_a_pair_is_in_step_and_holds_only_what_teaches_or_draws(script):
+    twin, chapter = script.with_suffix(".ipynb"), notebooks.read(script)
+    assert notebooks.content(notebooks.read(twin)) == notebooks.content(chapter), (
+        "make sync"
+    )
+    saved = nbformat.read(twin, 4)
+    assert not any(cell.get("outputs") for cell in saved.cells)
+    for cell in chapter.cells:
+        assert set(notebooks.tags(cell)) <= {"hide-input", "solution"}
+        assert cell.cell_type == "code" or not prose.inside_formula(cell.source)
+    first = next(cell for cell in chapter.cells if cell.cell_type == "code")
+    assert "\npage = Page()" in first.source  # where the teaching guide has it changed
+
+
+@pytest.mark.parametrize(
+    "old", ["# %%\npage.glue(n=1)", "# %% [markdown]\n# It is {{ n }}."]
+)
+def test_a_chapter_of_the_first_edition_gets_the_upgrade_step(edition, old):
+    (edition / "notebooks" / "tiny.py").write_text(old)
+    with pytest.raises(BuildError, match=r"first edition.*Move tiny\.py.*\{eval\}"):
+        sources.read_chapter(edition, "notebooks/tiny")
 
 
 @pytest.mark.parametrize(("edited", "twin"), [("py", "ipynb"), ("ipynb", "py")])

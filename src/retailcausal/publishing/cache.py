@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from retailcausal.publishing import sources
+from retailcausal.publishing.settings import PACKAGE
 
 BY_USE = {"studies", "publishing", "_book"}
 """Parts of the package that count only for the chapters that load them."""
@@ -37,8 +38,8 @@ def common_inputs(folder: Path) -> list[Any]:
     """What any chapter may use unseen, through a worker process or a compiled reader."""
     library = [
         path
-        for path in sources.files(sources.PACKAGE, ".")
-        if BY_USE.isdisjoint(path.relative_to(sources.PACKAGE).parts)
+        for path in sources.files(PACKAGE, ".")
+        if BY_USE.isdisjoint(path.relative_to(PACKAGE).parts)
     ]
     beside = [
         path
@@ -63,8 +64,7 @@ def store(entry: Path, key: str, results: dict[str, Any], started: float) -> Non
     used = [
         path
         for path in map(Path, results["used"])
-        if path.is_relative_to(sources.PACKAGE)
-        or not any(map(path.is_relative_to, installed))
+        if path.is_relative_to(PACKAGE) or not any(map(path.is_relative_to, installed))
     ]
     if not any(path.is_file() and path.stat().st_mtime > started for path in used):
         entry.parent.mkdir(parents=True, exist_ok=True)

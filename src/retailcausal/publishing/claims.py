@@ -1,6 +1,9 @@
 """The claims ledger: one row for each empirical claim of either paper."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from html import escape
+from typing import Any
 
 from retailcausal.checks import require_choice
 
@@ -61,3 +64,24 @@ def outcome(holds: bool, partly: bool = False) -> str:
 def verdict(holds: bool, partly: bool = False) -> str:
     """A value for ``verdict``, where the paper's own result could be checked."""
     return "reproduced" if holds else "partly" if partly else "not reproduced"
+
+
+def claim_html(row: Mapping[str, Any], link: str = "") -> str:
+    """One claim as a card. ``link`` is HTML that points to the evidence."""
+
+    def facts(*keys: str) -> str:
+        lines = "".join(f"<dt>{k.title()}</dt><dd>{escape(row[k])}</dd>" for k in keys)
+        return f"<dl>{lines}</dl>"
+
+    results = {"On the stand-in": row["on_stand_in"], "The paper's result": row["verdict"]}
+    badges = " ".join(
+        f'<span class="rc-badge rc-{value.replace(" ", "-")}">{label}: <b>{value}</b></span>'
+        for label, value in results.items()
+        if value
+    )
+    return (
+        f'<div class="rc-claim" id="claim-{escape(row["id"])}">'
+        f"<p><b>{escape(row['claim'])}</b></p>{facts('printed', 'ours')}"
+        f"<details><summary>Data and rule of claim {escape(row['id'])}</summary>"
+        f"{facts('data', 'rule')}</details><p>{badges} {link}</p></div>"
+    )

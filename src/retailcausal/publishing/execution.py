@@ -50,18 +50,21 @@ def execute_all(
     names: Sequence[str], folder: Path, settings: BuildSettings
 ) -> Iterator[Chapter]:
     """Run the chapters that the cache does not hold, and give each as it is ready."""
+    chapters = [(name, sources.read_chapter(folder, name)) for name in names]
     common = cache.common_inputs(folder)
     # Matplotlib announces the building of its font cache, which must not reach a page.
     importlib.import_module("matplotlib.font_manager")
     with ThreadPool(min(cpu_count(), MOST_KERNELS)) as pool:
         # The later chapters are the slow ones, so they start first.
         yield from pool.imap_unordered(
-            lambda name: _execute(name, folder, settings, common), reversed(names)
+            lambda pair: _execute(*pair, folder, settings, common), reversed(chapters)
         )
 
 
-def _execute(name: str, folder: Path, settings: BuildSettings, common: Any) -> Chapter:
-    notebook, stem = sources.read_chapter(folder, name), Path(name).name
+def _execute(
+    name: str, notebook: NotebookNode, folder: Path, settings: BuildSettings, common: Any
+) -> Chapter:
+    stem = Path(name).name
     checks = folder / "findings" / f"{stem}.py"
     findings = checks.read_text(encoding="utf-8-sig") if checks.exists() else ""
     if name != OWN_DATA_CHAPTER:

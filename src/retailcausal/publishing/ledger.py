@@ -4,25 +4,32 @@ import csv
 from collections import Counter
 from collections.abc import Mapping
 from html import escape
-from pathlib import Path
+from io import StringIO
+from typing import Any
 
 from nbformat import NotebookNode
 
 from retailcausal.errors import BuildError
 from retailcausal.publishing import records
-from retailcausal.publishing.claims import COLUMNS, PAPERS, STAND_IN_RESULTS, VERDICTS
+from retailcausal.publishing.claims import (
+    COLUMNS,
+    PAPERS,
+    STAND_IN_RESULTS,
+    VERDICTS,
+    claim_html,
+)
 from retailcausal.publishing.settings import OWN_DATA_CHAPTER
 
-Row = Mapping[str, str]
+Rows = Mapping[str, Mapping[str, Any]]
 
 
-def gather(chapters: Mapping[str, NotebookNode]) -> list[Row]:
-    """Every claim, with the chapter that judged it.
+def gather(chapters: Mapping[str, NotebookNode]) -> Rows:
+    """Every claim by its id, with the chapter that judged it.
 
     The page on the paper's own data replaces a claim's verdict and its evidence,
     and leaves what was found on the stand-in.
     """
-    rows: dict[str, Row] = {}
+    rows: dict[str, Mapping[str, Any]] = {}
     for name, notebook in sorted(chapters.items(), key=lambda c: c[0] == OWN_DATA_CHAPTER):
         for row in records.claims(notebook):
             if earlier := rows.get(row["id"]):
@@ -32,77 +39,53 @@ def gather(chapters: Mapping[str, NotebookNode]) -> list[Row]:
                     )
                 row = {**row, "on_stand_in": earlier["on_stand_in"]}
             rows[row["id"]] = {**row, "chapter": name}
-    return list(rows.values())
+    return rows
 
 
-def anchors(notebook: NotebookNode) -> dict[str, str]:
-    """The id on the page of each figure and table that has a name."""
-    found = map(records.record, records.outputs(notebook))
-    return {r[k]: f"{k}-{r[k]}" for r in found for k in ("figure", "table") if r.get(k)}
+def as_csv(rows: Rows) -> bytes:
+    """The contents of ``claims.csv``."""
+    text = StringIO()
+    writer = csv.DictWriter(text, COLUMNS, extrasaction="ignore")
+    writer.writeheader()
+    writer.writerows(rows.values())
+    return text.getvalue().encode()
 
 
-def missing_evidence(notebook: NotebookNode) -> list[str]:
-    """A complaint for each claim whose evidence is not in its chapter."""
-    return [
-        f"The claim {row['id']} needs evidence=, the name of a figure or table."
-        for row in records.claims(notebook)
-        if row["evidence"] not in anchors(notebook)
-    ]
-
-
-def write_csv(rows: list[Row], path: Path) -> None:
-    """Write the ledger as ``claims.csv``."""
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, COLUMNS, extrasaction="ignore")
-        writer.writeheader()
-        writer.writerows(rows)
-
-
-def page_values(rows: list[Row]) -> dict[str, str]:
-    """What the ledger's page glues: a tally, the number of claims, and each paper's cards."""
+def page_values(rows: Rows) -> dict[str, str]:
+    """What pages may quote: a tally, the number of claims, each paper's cards, or one card."""
     values = {"ledger.tally": _tally(rows), "ledger.count": str(len(rows))}
+    cards = {key: card(row, rows, row["chapter"]) for key, row in rows.items()}
     for key, paper in PAPERS.items():
-        cards = [
-            claim_html(
-                row, f'<a href="../{row["chapter"]}.html#claim-{row["id"]}">Evidence</a>'
-            )
-            for row in rows
-            if row["paper"] == paper
-        ]
-        values[f"ledger.{key}"] = "\n".join(cards)
-    return values
+        values[f"ledger.{key}"] = "\n".join(
+            cards[k] for k in rows if rows[k]["paper"] == paper
+        )
+    # A card that stands twice on a page leaves its id to the one in the full list.
+    return values | {
+        f"claim:{k}": c.replace("id=", "data-id=", 1) for k, c in cards.items()
+    }
 
 
-def _tally(rows: list[Row]) -> str:
+def card(row: Mapping[str, Any], rows: Rows, chapter: str) -> str:
+    """A claim, with links to its evidence and to the rows that it names or that name it."""
+    related = [
+        f'<a href="../book/ledger.html#claim-{escape(key)}">{escape(other["claim"])}</a>'
+        for key, other in rows.items()
+        if key in row["related"] or row["id"] in other["related"]
+    ]
+    anchor = escape(row["anchor"] or f"claim-{row['id']}")
+    links = f'<a href="../{chapter}.html#{anchor}">Evidence</a>'
+    return claim_html(row, "<br>Read with: ".join([links, *related]))
+
+
+def _tally(rows: Rows) -> str:
     lines = [["Claims", *PAPERS.values()], ["---", *["---:"] * len(PAPERS)]]
     for column, label, results in (
-        ("on_stand_in", "On a stand-in", STAND_IN_RESULTS),
         ("verdict", "The paper's result", VERDICTS),
+        ("on_stand_in", "On a stand-in", STAND_IN_RESULTS),
     ):
-        counts = Counter((row["paper"], row[column]) for row in rows)
+        counts = Counter((row["paper"], row[column]) for row in rows.values())
         for result in filter(None, results):
             lines.append(
                 [f"{label}: {result}", *(str(counts[p, result]) for p in PAPERS.values())]
             )
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
-def claim_html(row: Row, link: str = "") -> str:
-    """One claim as a card. ``link`` is HTML that points to the evidence."""
-
-    def facts(*keys: str) -> str:
-        lines = "".join(f"<dt>{k.title()}</dt><dd>{escape(row[k])}</dd>" for k in keys)
-        return f"<dl>{lines}</dl>"
-
-    results = {"On the stand-in": row["on_stand_in"], "The paper's result": row["verdict"]}
-    badges = " ".join(
-        f'<span class="rc-badge rc-{value.replace(" ", "-")}">{label}: <b>{value}</b></span>'
-        for label, value in results.items()
-        if value
-    )
-    return (
-        f'<div class="rc-claim" id="claim-{escape(row["id"])}">'
-        f"<p><b>{escape(row['claim'])}</b></p>{facts('printed', 'ours')}"
-        f"<details><summary>Data and rule of claim {escape(row['id'])}</summary>"
-        f"{facts('data', 'rule')}</details><p>{badges} {link}</p></div>"
-    )

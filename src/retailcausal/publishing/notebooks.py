@@ -47,22 +47,9 @@ def tags(cell: NotebookNode) -> list[str]:
     return cell.metadata.get("tags", [])
 
 
-def without(notebook: NotebookNode, *dropped: str) -> NotebookNode:
-    """The notebook less its cells with any of these tags."""
-    return assemble(
-        [cell for cell in notebook.cells if set(dropped).isdisjoint(tags(cell))]
-    )
-
-
-def as_text(notebook: NotebookNode, suffix: str) -> str:
-    """The contents of the notebook's ``.py`` or ``.ipynb`` file."""
-    if suffix == ".ipynb":
-        return nbformat.writes(notebook) + "\n"
-    bare = deepcopy(notebook)
-    bare.metadata = {
-        "jupytext": {"notebook_metadata_filter": "-all", "main_language": "python"}
-    }
-    return jupytext.writes(bare, "py:percent")
+def as_bytes(cells: list[NotebookNode]) -> bytes:
+    """The ``.ipynb`` file of a notebook of these cells."""
+    return f"{nbformat.writes(assemble(cells))}\n".encode()
 
 
 def digest(*parts: Any) -> str:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from io import BytesIO
 from itertools import product
+from pathlib import Path
 from typing import Any, TypeVar
 
 import matplotlib.pyplot as plt
@@ -18,14 +19,14 @@ import pandas as pd
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from retailcausal.checks import require_choice
 from retailcausal.display import table_html
 from retailcausal.plots.style import use_style
-from retailcausal.publishing.claims import Claim
-from retailcausal.publishing.ledger import claim_html
+from retailcausal.publishing.claims import Claim, claim_html
 from retailcausal.publishing.records import RECORD
-from retailcausal.publishing.settings import BuildSettings
+from retailcausal.publishing.settings import BuildSettings, bundled
 
 T = TypeVar("T")
 
@@ -45,6 +46,7 @@ SOURCES = {
     "diagram": "Diagram, no data",
 }
 PIXELS_PER_INCH = 100
+LEGIBLE_PIXELS = 9
 # Shows the frame that the sliders name. It is an attribute so that it works in Jupyter too.
 SLIDE = (
     "const inputs = [...this.querySelectorAll('input')];"
@@ -64,17 +66,18 @@ class Page:
 
     def __init__(self, size: str | None = None, seed: int | None = None) -> None:
         settings = BuildSettings.resolve(size, seed)
-        self.size, self.seed, self.dominicks = (
-            settings.size,
-            settings.seed,
-            settings.dominicks,
-        )
+        self.size, self.seed = settings.size, settings.seed
+        self.dominicks = settings.dominicks
         use_style()
         np.set_printoptions(legacy="1.25")  # A count reads 3 in prose, not np.int64(3).
 
     def pick(self, *, seminar: T, paper: T) -> T:
         """The value for this page's size, such as a number of repetitions."""
         return paper if self.size == "paper" else seminar
+
+    def stored(self, name: str) -> Path:
+        """A file of ``benchmarks/results``: a result on data that cannot be shipped."""
+        return bundled() / "benchmarks" / "results" / name
 
     def figure(
         self, figure: Figure, name: str, *, caption: str, alt: str, data: str | list[str]
@@ -167,10 +170,14 @@ def _image(figure: Figure, alt: str) -> str:
     image = BytesIO()
     figure.savefig(image, format="png", metadata={"Software": None})
     plt.close(figure)
-    width = round((figure.get_figwidth() + 0.2) * PIXELS_PER_INCH)
+    inches = int.from_bytes(image.getvalue()[16:20]) / plt.rcParams["savefig.dpi"]
+    sizes = [float(text.get_fontsize()) for text in figure.findobj(Text) if text.get_text()]
+    # On a phone the image shrinks no further than this, and then scrolls.
+    legible = inches * 72 * LEGIBLE_PIXELS / min(sizes, default=10)
     return (
-        f'<img src="data:image/png;base64,{b64encode(image.getvalue()).decode()}" '
-        f'alt="{escape(alt)}" width="{width}">'
+        f'<div class="rc-scroll"><img src="data:image/png;base64,'
+        f'{b64encode(image.getvalue()).decode()}" alt="{escape(alt)}" '
+        f'width="{inches * PIXELS_PER_INCH:.0f}" style="--legible: {legible:.0f}px"></div>'
     )
 
 

@@ -8,7 +8,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from retailcausal.publishing import ledger, prose, records, rendering
+from retailcausal.publishing import prose, records, rendering, sources
 from retailcausal.publishing.execution import Chapter, execute_all
 from retailcausal.publishing.settings import BuildSettings
 
@@ -30,10 +30,12 @@ def preview(name: str, settings: BuildSettings) -> bool:
     (chapter,) = execute_all([f"notebooks/{name}"], Path.cwd(), settings)
     folder = Path("_build", "preview", name)
     shutil.rmtree(folder, ignore_errors=True)
-    rendering.extract_figures(chapter.notebook, name, folder)
-    (folder / f"{name}.md").write_text(as_text(chapter), encoding="utf-8")
+    _, images = rendering.extract_figures(chapter.notebook, name)
+    sources.write(folder, {**images, f"{name}.md": as_text(chapter).encode()})
     problems = chapter.errors + [f"findings/{name}.py, {line}" for line in chapter.lapsed]
-    problems += ledger.missing_evidence(chapter.notebook)
+    for row in records.claims(chapter.notebook):
+        if not row["anchor"]:
+            problems.append(f"{row['id']} needs evidence=, the name of a figure or table.")
     for cell in chapter.notebook.cells:
         if cell.cell_type == "markdown" and prose.inside_formula(cell.source):
             problems.append(f"An {{eval}} stands inside a formula: {cell.source[:60]}")

@@ -17,6 +17,11 @@ def outputs(notebook: Any) -> Iterator[Any]:
         yield from cell.get("outputs", ())
 
 
-def claims(notebook: Any) -> list[dict[str, str]]:
-    """The ledger rows that a chapter has emitted."""
-    return [record(out)["claim"] for out in outputs(notebook) if "claim" in record(out)]
+def claims(notebook: Any) -> list[dict[str, Any]]:
+    """A chapter's ledger rows, each with the ``anchor`` of its evidence if it has one."""
+    found = [record(output) for output in outputs(notebook)]
+    anchors = {r[k]: f"{k}-{r[k]}" for r in found for k in ("figure", "table") if r.get(k)}
+    rows = [r["claim"] for r in found if "claim" in r]
+    for row in rows:
+        row["anchor"] = anchors.get(row["evidence"], "")
+    return rows

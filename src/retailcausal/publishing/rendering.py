@@ -2,91 +2,90 @@
 
 import re
 from base64 import b64decode
-from copy import deepcopy
+from html import escape
 from itertools import groupby
 from pathlib import Path
 
 from nbformat import NotebookNode
 
-from retailcausal.publishing import notebooks, records
+from retailcausal.publishing import ledger, notebooks, prose, records
+from retailcausal.publishing.execution import Chapter
 from retailcausal.publishing.notebooks import new_cell, tags
 from retailcausal.publishing.settings import BuildSettings
 
-PLOTLY_SCRIPT = "figures/plotly.min.js"
 SIZE_NOTES = {"seminar": "fewer repetitions than the papers", "paper": "the full protocols"}
+IMAGE = re.compile(r'(<img src="data:image/png;base64,([^"]*)"([^>]*)>)')
 
 
-def extract_figures(notebook: NotebookNode, stem: str, site: Path) -> dict[str, str]:
-    """Move a chapter's images into files of the site. Returns each figure's HTML by name."""
-    figures = {}
-    (site / "figures").mkdir(parents=True, exist_ok=True)
+def extract_figures(
+    notebook: NotebookNode, stem: str
+) -> tuple[dict[str, str], dict[str, bytes]]:
+    """Move a chapter's images out. Returns each figure's HTML by name, and the files."""
+    figures, files = {}, {}
     for output in records.outputs(notebook):
-        record = records.record(output)
-        if "figure" in record:
-            name = re.sub(r"[^A-Za-z0-9_-]", "-", record["figure"])
-            html = output.data["text/html"]
-            images = re.findall(r'(<img src="data:image/png;base64,([^"]*)"([^>]*)>)', html)
-            for frame, (tag, data, rest) in enumerate(images):
-                file = f"figures/{stem}-{name}{f'-{frame}' if frame else ''}.png"
-                (site / file).write_bytes(b64decode(data))
-                # The link lets a reader on a phone open the figure at full size.
+        if name := records.record(output).get("figure"):
+            html, safe = output.data["text/html"], re.sub(r"[^A-Za-z0-9_-]", "-", name)
+            for frame, (tag, data, rest) in enumerate(IMAGE.findall(html)):
+                file = f"figures/{stem}-{safe}{f'-{frame}' if frame else ''}.png"
+                files[file] = b64decode(data)
+                # The link lets a reader on a phone see the figure whole.
                 html = html.replace(
                     tag, f'<a href="../{file}"><img src="../{file}"{rest}></a>'
                 )
-            figures[record["figure"]] = output.data["text/html"] = html
-        elif "interactive" in record and not (site / PLOTLY_SCRIPT).exists():
-            from plotly.offline import get_plotlyjs
-
-            (site / PLOTLY_SCRIPT).write_text(get_plotlyjs(), encoding="utf-8")
-    return figures
+            figures[name] = output.data["text/html"] = html
+    return figures, files
 
 
-def book_page(notebook: NotebookNode, stem: str, settings: BuildSettings) -> NotebookNode:
-    """The chapter with its toolbar, its solutions folded and its hidden cells gone."""
-    shown = notebooks.without(notebook, "check", "remove-cell").cells
+def book_page(chapter: Chapter, rows: ledger.Rows, settings: BuildSettings) -> NotebookNode:
+    """The chapter with its toolbar and its numbers, and its solutions folded."""
     cells = []
-    for is_solution, run in groupby(shown, key=lambda cell: "solution" in tags(cell)):
-        rendered = [part for cell in run for part in _render(cell)]
-        if is_solution:
+    for solution, run in groupby(chapter.notebook.cells, lambda c: "solution" in tags(c)):
+        parts = [part for cell in run for part in _render(cell, chapter.name, rows)]
+        if solution:
             opening = '<details class="rc-solution"><summary>Solution</summary>'
-            rendered = [new_cell("markdown", opening), *rendered]
-            rendered.append(new_cell("markdown", "</details>"))
-        cells += rendered
+            parts = [
+                new_cell("markdown", opening),
+                *parts,
+                new_cell("markdown", "</details>"),
+            ]
+        cells += parts
     title, _, rest = cells[0].source.partition("\n")
-    cells[0].source = f"{title}\n\n{_toolbar(stem, settings)}\n\n{rest}"
+    cells[0].source = f"{title}\n\n{_toolbar(chapter, settings)}\n\n{rest}"
     return notebooks.assemble(cells)
 
 
-def _render(cell: NotebookNode) -> list[NotebookNode]:
-    """A cell with its outputs made ready, and after it any prose that its code wrote."""
+def _render(cell: NotebookNode, chapter: str, rows: ledger.Rows) -> list[NotebookNode]:
+    """A cell made ready for the page, and after it any prose that its code wrote."""
     if cell.cell_type != "code":
-        return [cell]
-    cell, prose = deepcopy(cell), []
-    outputs, cell.outputs = cell.outputs, []
-    for output in outputs:
-        record = records.record(output)
+        return [new_cell(cell.cell_type, prose.filled(cell), *tags(cell))]
+    shown, written = new_cell("code", cell.source, *tags(cell)), []
+    for output in cell.outputs:
+        record = output.get("data", {}).pop(records.RECORD, {})
+        if "claim" in record:
+            output.data["text/html"] = ledger.card(record["claim"], rows, chapter)
         if "text" in record:
-            prose.append(new_cell("markdown", record["text"]))
-        elif "interactive" in record:
-            script = f'<script src="../{PLOTLY_SCRIPT}"></script>'
-            output.data = {"text/html": script + record["interactive"]}
-            cell.outputs.append(output)
-        elif "glue" not in record and "notebook_only" not in record:
-            output.get("data", {}).pop(records.RECORD, None)
-            cell.outputs.append(output)
-    return [cell, *prose]
+            written.append(new_cell("markdown", record["text"]))
+        else:
+            shown.outputs.append(output)
+    return [shown, *written]
 
 
-def _toolbar(stem: str, settings: BuildSettings) -> str:
-    files = {
-        f"{stem}.ipynb": "notebook (.ipynb)",
-        f"{stem}.py": "script (.py)",
-        f"student/{stem}.ipynb": "student notebook",
-    }
-    links = " · ".join(
-        f'<a href="../downloads/{f}" download>{n}</a>' for f, n in files.items()
+def _toolbar(chapter: Chapter, settings: BuildSettings) -> str:
+    def link(kind: str, label: str) -> str:
+        file = f"{Path(chapter.name).name}{kind}.ipynb"
+        return f'<a href="../downloads/{file}" download="{file}">{label}</a>'
+
+    toolbar = (
+        f'<p class="rc-toolbar">Download: {link("", "notebook")} · '
+        f"{link('-student', 'student notebook')} (no solutions). For JupyterLab: "
+        f"{link('-live', 'live notebook')} · {link('-student-live', 'live student notebook')}."
+        f"<br>Computed at {settings.size} size ({SIZE_NOTES[settings.size]}), "
+        f"from seed {settings.seed}.</p>"
     )
-    return (
-        f'<p class="rc-toolbar">Download: {links}<br>Computed at {settings.size} size '
-        f"({SIZE_NOTES[settings.size]}), from seed {settings.seed}.</p>"
-    )
+    if chapter.lapsed:
+        checks = "".join(f"<li><code>{escape(line)}</code></li>" for line in chapter.lapsed)
+        toolbar += (
+            '<details class="rc-lapsed"><summary>Some findings that this chapter states in '
+            f"words do not hold in this build.</summary><ul>{checks}</ul></details>"
+        )
+    return toolbar

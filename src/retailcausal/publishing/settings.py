@@ -6,6 +6,7 @@ from pathlib import Path
 
 from retailcausal.errors import InputError
 
+PACKAGE = Path(__file__).resolve().parents[1]
 SIZES = ("seminar", "paper")
 OWN_DATA_CHAPTER = "notebooks/dominicks"
 
@@ -34,9 +35,9 @@ class BuildSettings:
                 f"The seed must be a whole number of at least 0, not {typed!r}."
             )
         folder = dominicks or os.environ.get("RETAILCAUSAL_DOMINICKS")
-        if folder and not Path(folder).is_dir():
+        if folder and not Path(folder).exists():
             raise InputError(
-                f"There is no folder {folder}. Name the one that holds the Dominick's "
+                f"{folder} does not exist. Name a movement file, or the folder of the Dominick's "
                 "soft-drink files; 'retailcausal download soft-drinks DIR' fetches them."
             )
         return cls(size, int(typed), Path(folder).resolve() if folder else None)
@@ -48,6 +49,12 @@ class BuildSettings:
             "RETAILCAUSAL_SEED": str(self.seed),
             "RETAILCAUSAL_DOMINICKS": str(self.dominicks or ""),
         }
+
+
+def bundled() -> Path:
+    """The sources inside an installed wheel, or else the checkout that holds this package."""
+    packed = PACKAGE / "_book"
+    return packed if packed.is_dir() else PACKAGE.parents[1]
 
 
 def repository_url() -> str:

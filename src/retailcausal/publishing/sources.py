@@ -2,25 +2,40 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from nbformat import NotebookNode
 
 from retailcausal.errors import BuildError, InputError
-from retailcausal.publishing import notebooks
+from retailcausal.publishing import notebooks, prose
+from retailcausal.publishing.settings import PACKAGE, bundled
 
-PACKAGE = Path(__file__).resolve().parents[1]
-SOURCES = ("_config.yml", "_toc.yml", "book", "benchmarks/results")
+SOURCES = (
+    "_config.yml",
+    "_toc.yml",
+    "jupytext.toml",
+    "book",
+    "findings",
+    "benchmarks/results",
+)
 """What a build reads, apart from ``notebooks/``."""
 MANIFEST = ".retailcausal-copied.json"
 """Hashes of the files as they were copied, which tell a reader's edits from old editions."""
+UPGRADE = (
+    "{0} is written for the first edition, with page.glue or {{{{ name }}}}. Move {1}.py and "
+    "{1}.ipynb out of notebooks/, run 'retailcausal book' (in a clone, 'git restore "
+    "notebooks') to get this edition's chapter, and carry your changes into it. In a chapter "
+    "of your own, write {{eval}}`expression` for each {{{{ name }}}}, delete the calls of "
+    "page.glue, and move the cells tagged 'check' to findings/{1}.py."
+)
 
 
-def bundled() -> Path:
-    """The sources inside an installed wheel, or else the checkout that holds this package."""
-    packed = PACKAGE / "_book"
-    return packed if packed.is_dir() else PACKAGE.parents[1]
+def write(root: Path, contents: Mapping[str, bytes]) -> None:
+    """Write files under ``root``, making their folders."""
+    for name, data in contents.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(data)
 
 
 def files(root: Path, *names: str) -> Iterator[Path]:
@@ -37,9 +52,7 @@ def files(root: Path, *names: str) -> Iterator[Path]:
 def copy_out(folder: Path) -> list[str]:
     """Bring ``folder`` up to this edition. Returns the edited files that it left alone.
 
-    A chapter's two files count as one: an edit to either protects both. Readers'
-    copies lose the cells that assert the book's findings, so that changing a
-    parameter breaks nothing.
+    A chapter's two files count as one: an edit to either protects both.
     """
     if (folder / "src" / PACKAGE.name).is_dir():  # A checkout holds its own sources.
         return []
@@ -56,12 +69,11 @@ def copy_out(folder: Path) -> list[str]:
                 not in (_hash(data), manifest.get(name, {}).get("bytes"))
             ]
             kept += edited
-            for name, data in group.items():
-                path = folder / name
-                if not edited:
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    path.write_bytes(data)
-                    manifest[name] = {"bytes": _hash(data), "cells": cells}
+            if not edited:
+                write(folder, group)
+                manifest |= {
+                    n: {"bytes": _hash(d), "cells": cells} for n, d in group.items()
+                }
     finally:
         (folder / MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
     return kept
@@ -78,18 +90,32 @@ def read_chapter(folder: Path, chapter: str) -> NotebookNode:
             versions.append(((edited, (folder / name).stat().st_mtime), notebook))
     if not versions:
         raise BuildError(f"_toc.yml lists {chapter}, but there is no {chapter}.py.")
-    return max(versions, key=lambda version: version[0])[1]
+    notebook = max(versions, key=lambda version: version[0])[1]
+    for cell in notebook.cells:
+        marked = cell.cell_type == "markdown" and prose.QUOTATION.search(cell.source)
+        if marked or "page.glue(" in cell.source:
+            raise BuildError(UPGRADE.format(chapter, Path(chapter).name))
+    return notebook
+
+
+def complete_pairs(folder: Path) -> None:
+    """Give each chapter that is only a script the ``.ipynb`` by which Sphinx finds it."""
+    for script in folder.glob("notebooks/*.py"):
+        twin = script.with_suffix(".ipynb")
+        if not twin.exists() and b"# %% [markdown]" in script.read_bytes():
+            twin.write_bytes(notebooks.as_bytes(notebooks.read(script).cells))
+            script.touch()  # Jupytext will not open a notebook that is newer than its script.
 
 
 def _edition(root: Path) -> Iterator[tuple[dict[str, bytes], str]]:
     """Each group of files that is copied as one, and the hash of its cells if it has any."""
-    for path in files(root, *SOURCES, "findings", "jupytext.toml"):
+    for path in files(root, *SOURCES):
         yield {path.relative_to(root).as_posix(): path.read_bytes()}, ""
     for path in sorted((root / "notebooks").glob("*.py")):
-        notebook = notebooks.without(notebooks.read(path), "check")
+        notebook = notebooks.read(path)
         pair = {
-            f"notebooks/{path.stem}{suffix}": notebooks.as_text(notebook, suffix).encode()
-            for suffix in (".py", ".ipynb")
+            f"notebooks/{path.stem}.ipynb": notebooks.as_bytes(notebook.cells),
+            f"notebooks/{path.name}": path.read_bytes(),
         }
         yield pair, notebooks.content(notebook)
 
