@@ -81,7 +81,7 @@ def test_redundant_inputs_and_missing_values_are_accepted():
     data = table(np.add, 300).assign(copy=lambda d: 10 * d["a"], fixed=7.0)
     data.loc[:29, "b"] = np.nan
     network = rc.fit_network([("x", "y")], data, {"x": ["a", "b", "copy", "fixed"]})
-    assert network.conditionals["y"].rows == 270
+    assert network.conditionals["y"].rows == 300
     sd = network.predict(data, "y")["sd"]
     assert (sd[:30].mean(), sd[30:].mean()) == pytest.approx((np.sqrt(2), 1), rel=0.15)
 

@@ -8,24 +8,21 @@ import pytest
 
 from retailcausal import InputError
 from retailcausal.network.flipout import gaussian_kl
-from retailcausal.network.layers import DenseFlipout, DenseShared, PublishedModel, keras
-from retailcausal.network.published import Published
-from retailcausal.network.weights import fill, plain
+from retailcausal.network.layers import DenseFlipout, keras
 
 MEAN, SD = np.array([[1.0, -2.0], [0.5, 0.0]]), np.array([[0.3, 0.1], [0.2, 0.6]])
 ROW = np.array([2.0, -1.0])
 
 
-def built(kind, **options):
-    layer = kind(2, **options)
+def built(**options):
+    layer = DenseFlipout(2, **options)
     layer.build((None, 2))
     layer.set_weights([MEAN, np.log(np.expm1(SD)), np.array([0.0, 3.0])])
     return layer
 
 
-@pytest.mark.parametrize(("kind", "correlation"), [(DenseFlipout, 0), (DenseShared, 1)])
-def test_outputs_have_the_closed_form_moments(kind, correlation):
-    layer, x = built(kind, kl_weight=1.0, seed=0), np.float32([ROW, ROW])
+def test_outputs_have_the_closed_form_moments_and_rows_are_uncorrelated():
+    layer, x = built(kl_weight=1.0, seed=0), np.float32([ROW, ROW])
     weights = [variable.value for variable in layer.trainable_variables]
     seeds = np.random.default_rng(0).integers(2**31, size=(20_000, 2), dtype=np.uint32)
     call = jax.jit(jax.vmap(lambda seed: layer.stateless_call(weights, [seed], x)[0]))
@@ -33,11 +30,11 @@ def test_outputs_have_the_closed_form_moments(kind, correlation):
     assert outputs[:, 0].mean(axis=0) == pytest.approx(ROW @ MEAN + [0, 3], abs=0.02)
     assert outputs[:, 0].var(axis=0) == pytest.approx(ROW**2 @ SD**2, rel=0.04)
     between_rows = np.corrcoef(outputs[:, 0, 0], outputs[:, 1, 0])[0, 1]
-    assert between_rows == pytest.approx(correlation, abs=0.04)
+    assert between_rows == pytest.approx(0, abs=0.04)
 
 
 def test_the_layer_adds_its_weighted_closed_form_kl():
-    layer = built(DenseFlipout, kl_weight=0.1, prior_sd=2.0)
+    layer = built(kl_weight=0.1, prior_sd=2.0)
     layer(np.ones((3, 2)))
     exact = np.sum(np.log(2 / SD) + (SD**2 + MEAN**2) / 8 - 0.5)
     assert float(layer.kl()) == pytest.approx(exact, rel=1e-5)
@@ -76,30 +73,16 @@ def test_an_ordinary_keras_model_learns_saves_and_loads(tmp_path):
     assert again.layers[0].kl_weight == 1 / 200
 
 
-def test_the_keras_form_of_figure_4_agrees_with_the_fast_form():
-    network = Published(3, 2, (4, 3, 4, 2))
-    model, rng = PublishedModel(network, n=100), np.random.default_rng(0)
-    kernels = [rng.random(layer.shape) for layer in network.layers]
-    for dense, kernel in zip(model.dense, kernels, strict=True):
-        dense.set_weights([kernel, np.full_like(kernel, -20), np.zeros(dense.units)])
-    x, y = np.float32(rng.random((6, 5))), np.full(6, 30.0)
-    output = np.asarray(jax.jit(lambda x: model.stateless_call(*_values(model), x)[0])(x))
-    apply = plain(network.layers, fill(network.layers, kernels, 0.0))
-    early, _ = network.heads(apply, x, np.zeros((6, 2)))
-    assert output[:, 0] == pytest.approx(np.column_stack(early), rel=1e-5)
-    z = (y[:, None] - output[..., 0]) / output[..., 1]
-    nll = np.sum(z**2 / 2 + np.log(output[..., 1] * np.sqrt(2 * np.pi)), axis=1)
-    assert np.asarray(model.nll(y, output)) == pytest.approx(nll, rel=1e-4)
-
-
-def _values(model):
-    groups = model.trainable_variables, model.non_trainable_variables
-    return [[variable.value for variable in group] for group in groups]
-
-
 def test_the_backend_needs_no_setting_and_prints_nothing():
     code = "from retailcausal.network.layers import keras; print(keras.backend.backend())"
     environment = {k: v for k, v in os.environ.items() if k != "KERAS_BACKEND"}
     command = [sys.executable, "-W", "default::DeprecationWarning", "-c", code]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("jax\n", "")
+
+
+def test_another_backend_is_met_with_the_remedy():
+    command = [sys.executable, "-c", "import retailcausal.network.layers"]
+    environment = os.environ | {"KERAS_BACKEND": "tensorflow"}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert "Set KERAS_BACKEND=jax" in done.stderr and "No module" not in done.stderr

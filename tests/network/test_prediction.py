@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 import retailcausal as rc
+from retailcausal.network.families import Outcome
 from retailcausal.network.prediction import Mixture
 
 NOTHING = pd.DataFrame(index=[0])
@@ -65,7 +66,8 @@ def test_intervals_are_quantiles_of_the_mixture(seed):
     rng = np.random.default_rng(seed)
     means, sds = rng.normal(0, 20, (4, 30)), rng.lognormal(0, 2, (4, 30))
     weights, level = rng.dirichlet(np.ones(4), 30).T, rng.uniform(0.5, 0.999)
-    *_, lower, upper = Mixture(means, sds, np.log(weights)).summary(level).T
+    mixture = Mixture(Outcome("real").at(means, sds), np.log(weights), None)
+    *_, lower, upper = mixture.summary(level).T
     below = [(weights * stats.norm.cdf(x, means, sds)).sum(axis=0) for x in (lower, upper)]
     assert np.array([below[0], 1 - below[1]]) == pytest.approx((1 - level) / 2, rel=1e-3)
 

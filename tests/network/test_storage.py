@@ -79,7 +79,7 @@ def test_a_failed_save_spoils_no_older_file(shop_network, tmp_path, monkeypatch)
         (lambda good: b"[]", "not a saved network"),
         (lambda good: pickle.dumps(json.loads(good)), "not a saved network"),
         (lambda good: good.replace(b'"hidden": [4]', b'"hidden": [5]'), "damaged"),
-        (lambda good: good.replace(b'"version": 1', b'"version": 2'), "version 2.*Upgrade"),
+        (lambda good: good.replace(b'"version": 1', b'"version": 3'), "version 3.*Upgrade"),
     ],
 )
 def test_other_files_are_refused(tmp_path, spoil, message):
@@ -91,3 +91,56 @@ def test_other_files_are_refused(tmp_path, spoil, message):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(rc.InputError, match=r"Cannot read .*absent"):
         rc.load_network(tmp_path / "absent")
+
+
+RELEASED = json.loads(VERSION_1.with_name("version_1_predictions.json").read_text())
+
+
+@pytest.mark.parametrize("name", RELEASED)
+def test_version_1_predicts_as_its_release_did_and_again_once_saved_anew(name, tmp_path):
+    case, opened = RELEASED[name], rc.load_network(VERSION_1.with_name(name))
+    opened.save(tmp_path / "net")
+    assert json.loads((tmp_path / "net").read_text())["version"] == 2
+    rows, node = pd.DataFrame(case["rows"]), case["node"]
+    for network in (opened, rc.load_network(tmp_path / "net")):
+        # Single precision rounds differently from one processor to another.
+        for do, table in case["predictions"]:
+            np.testing.assert_allclose(network.predict(rows, node, do), table, rtol=1e-5)
+        scores = network.log_likelihood(rows, node)
+        np.testing.assert_allclose(scores, case["log_likelihood"], rtol=1e-5)
+
+
+def test_version_1_refuses_an_effect_whose_interval_it_cannot_give():
+    rows = pd.DataFrame(RELEASED[VERSION_1.name]["rows"])
+    with pytest.raises(rc.InputError, match=r"format 1.*Fit it again"):
+        rc.load_network(VERSION_1).effect(rows, "sales", {"price": 0.1})
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("empty", [None, [], "", {}])
+def test_no_field_may_be_null_or_empty(shop_network, tmp_path, version, empty):
+    path = tmp_path / "net"
+    shop_network.save(path)
+    document = json.loads((path if version == 2 else VERSION_1).read_text())
+    nodes = document["nodes"]
+    for record in [document, document["history"], *nodes, nodes[-1].get("outcome", {})]:
+        for key, value in record.items():
+            if value == []:
+                continue
+            record[key] = empty
+            path.write_text(json.dumps(document))
+            with pytest.raises(rc.InputError, match="damaged"):
+                rc.load_network(path)
+            record[key] = value
+
+
+def test_no_respondents_value_can_be_read_back(tmp_path):
+    income = np.random.default_rng(0).lognormal(10, 1, 200).round(2)
+    data = pd.DataFrame({"income": income, "y": np.log(income) + np.sin(income)})
+    rc.fit_network([("income", "y")], data, epochs=1).save(tmp_path / "net")
+    root = json.loads((tmp_path / "net").read_text())["nodes"][0]
+    kept = np.append(
+        np.multiply(root["stand_ins"], root["scale"]) + root["centre"], root["ranges"]
+    )
+    assert np.abs(kept[:, None] - income).min() > 0.1
+    assert kept[:-2].mean() == pytest.approx(income.mean(), rel=0.01)

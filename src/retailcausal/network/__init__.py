@@ -14,8 +14,6 @@ _HOMES = {
     "load_network": "result",
     "sem_dropout": "dropout",
     "DenseFlipout": "layers",
-    "DenseShared": "layers",
-    "PublishedModel": "layers",
     "Published": "published",
     "PublishedFit": "published_fit",
     "fit_published": "published_fit",

@@ -1,7 +1,9 @@
 """Turn a node's columns into standardised numbers."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ from scipy.special import ndtri
 from retailcausal.checks import InputError, listed, numeric_values
 
 FEW_LEVELS, MOST_LEVELS = 5, 500
+NEIGHBOURS = 5
 DRAWS = 400
 """The number of Monte Carlo draws behind a prediction."""
 
@@ -20,7 +23,9 @@ class Encoding:
 
     A child is the sum of its columns. A root enters column by column, and a nominal
     column as one dummy for each of its ``levels``; a numeric column has no levels.
-    Each input is then ``(value - centre) / scale``.
+    Each input is then ``(value - centre) / scale``. A column with a ``pivot`` runs against
+    its node, and is read as ``pivot - value``. ``ranges`` has each input's lowest and
+    highest value in training, rounded outwards, or NaN if they are not known.
     """
 
     columns: tuple[Hashable, ...]
@@ -28,9 +33,13 @@ class Encoding:
     levels: tuple[tuple[str, ...], ...]
     centre: np.ndarray
     scale: np.ndarray
+    pivots: tuple[float | None, ...]
+    ranges: np.ndarray
 
     @classmethod
-    def learn(cls, node: Hashable, block: pd.DataFrame, summed: bool) -> "Encoding":
+    def learn(
+        cls, node: Hashable, block: pd.DataFrame, summed: bool, turned: Collection[Hashable]
+    ) -> "Encoding":
         """The encoding of a node, from its columns in the training data."""
         levels = tuple(_levels(block[name]) for name in block)
         nominal = [name for name, found in zip(block, levels, strict=True) if found]
@@ -39,7 +48,16 @@ class Encoding:
                 f"{listed([node])} has parents, so it must be numeric, but {listed(nominal)} "
                 "holds text or categories. Code it as numbers, or make the node a root."
             )
-        unscaled = cls(tuple(block), summed, levels, np.zeros(1), np.ones(1))
+        items = block.drop(columns=nominal)
+        pivots = tuple(
+            float(_ranges(items.to_numpy(float, na_value=np.nan).reshape(-1, 1)).sum())
+            if name in turned and len(block.columns) > 1
+            else None
+            for name in block
+        )
+        unscaled = cls(
+            tuple(block), summed, levels, np.zeros(1), np.ones(1), pivots, np.ones(2)
+        )
         values = unscaled.raw(block)
         if np.isnan(values).all(axis=0).any():
             raise InputError(
@@ -57,36 +75,90 @@ class Encoding:
             # A level that no row has keeps its weights, whose prior says how levels differ.
             spread[dummy], varies[dummy] = 0.5, True
         # Nothing can be learnt about a number that never varies, so it is read as zero.
-        return replace(unscaled, centre=centre, scale=np.where(varies, spread, np.inf))
+        scale = np.where(varies, spread, np.inf)
+        return replace(unscaled, centre=centre, scale=scale, ranges=_ranges(values))
 
     @property
     def widths(self) -> list[int]:
         """How many inputs each column gives, or one for a sum."""
         return [1] if self.summed else [len(levels) or 1 for levels in self.levels]
 
+    @property
+    def turned(self) -> list[Hashable]:
+        """The columns that run against the node."""
+        return [
+            c for c, at in zip(self.columns, self.pivots, strict=True) if at is not None
+        ]
+
+    def items(self, data: pd.DataFrame) -> np.ndarray:
+        """The node's columns as numbers, turned where need be, with NaN for a gap."""
+        parts = zip(self.columns, self.levels, self.pivots, strict=True)
+        pieces = [(_column(data[name], levels), pivot) for name, levels, pivot in parts]
+        return np.hstack([x if pivot is None else pivot - x for x, pivot in pieces])
+
     def raw(self, data: pd.DataFrame) -> np.ndarray:
         """The node's values in the data's units, with NaN where one is missing."""
-        pieces = [
-            _column(data[name], levels)
-            for name, levels in zip(self.columns, self.levels, strict=True)
-        ]
-        return np.sum(pieces, axis=0) if self.summed else np.hstack(pieces)
+        return self.join(self.items(data))
 
-    def require_learnt(self, column: pd.Series) -> None:
-        """Refuse to move a root's column that was constant in training."""
-        place = self.columns.index(column.name)
+    def join(self, items: np.ndarray) -> np.ndarray:
+        """A child's total, or a root's columns as they are."""
+        return items.sum(axis=1, keepdims=True) if self.summed else items
+
+    def require_learnt(self, name: Hashable, values: np.ndarray) -> None:
+        """Refuse to set a column, or a child's total, far from what training saw."""
+        place = 0 if self.summed else self.columns.index(name)
+        if self.levels[place]:
+            return
         first = sum(self.widths[:place])
-        if np.isinf(self.scale[first]) and not self.levels[place]:
-            seen = self.centre[first]
-            if not np.allclose(_column(column, ()), seen, atol=0):
+        (low, high), values = self.ranges[:, first], values[:, first]
+        if np.isinf(self.scale[first]):
+            if not np.allclose(values, self.centre[first], atol=0):
                 raise InputError(
-                    f"{listed([column.name])} was {seen:g} in every training row, so the "
-                    "effect of changing it is unknown. Train on rows in which it varies."
+                    f"{listed([name])} was {self.centre[first]:g} in every training row, so "
+                    "the effect of changing it is unknown. Train on rows in which it varies."
                 )
+        elif (far := np.abs(values - (low + high) / 2) > high - low).any():
+            several = "total of its columns" if self.summed else "value of each column"
+            unit = several if len(self.columns) > 1 else "value, in the data's units"
+            raise InputError(
+                f"do sets {listed([name])} to {values[far][0]:g}, but in training it ran from "
+                f"{low:g} to {high:g}. Give the node's {unit}, within or near that range."
+            )
+
+    def moved(self, names: Collection[Hashable], points: Any) -> np.ndarray:
+        """The change in the node's raw values if each of these columns rose by ``points``."""
+        if not isinstance(points, Real) or not np.isfinite(float(points)):
+            raise InputError(f"shift must give {listed(names)} one number, not {points!r}.")
+        if nominal := [name for name in names if self.levels[self.columns.index(name)]]:
+            raise InputError(
+                f"{listed(nominal)} holds categories, which cannot rise. Shift a numeric "
+                "column, or compare predictions under do."
+            )
+        # A whole node rises in its own direction, and a single column as it is recorded.
+        sign = -1 if len(names) == 1 and set(names) <= set(self.turned) else 1
+        moves = [sign * float(points) * (name in names) for name in self.columns]
+        change = self.join(
+            np.repeat(moves, [len(found) or 1 for found in self.levels])[None]
+        )[0]
+        span = np.where(np.isinf(self.scale), 0, self.ranges[1] - self.ranges[0])
+        if (far := np.abs(change) > span).any():
+            most = span[far].min() / (len(names) if self.summed else 1)
+            raise InputError(
+                f"A shift of {points:g} is more than {listed(names)} varied in training, "
+                f"which is {most:g}. Give it in points on each item."
+            )
+        return change
 
     def standardise(self, values: np.ndarray) -> np.ndarray:
         """Raw values as the network sees them."""
         return ((values - self.centre) / self.scale).astype(np.float32)
+
+
+def _ranges(values: np.ndarray) -> np.ndarray:
+    """Each column's ends, rounded outwards so that they are nobody's own values."""
+    low, high = np.nanmin(values, axis=0), np.nanmax(values, axis=0)
+    grain = 10 ** np.floor(np.log10(np.where(high > low, high - low, 1) / 5))
+    return np.array([np.floor(low / grain + 1e-9), np.ceil(high / grain - 1e-9)]) * grain
 
 
 def _levels(column: pd.Series) -> tuple[str, ...]:
@@ -139,17 +211,27 @@ def stand_ins(
 
     Each column keeps its distribution, and the columns their rank correlations (a
     Gaussian copula). Real rows would do as well, but a saved network would give them away.
+    For the same reason each number is the mean of several neighbours in its column.
     """
     sample = data.iloc[rng.permutation(len(data))[:2_000]]
     blend = rng.standard_normal((DRAWS, len(sample)))
+
+    levels = {
+        c: found
+        for r in roots.values()
+        for c, found in zip(r.columns, r.levels, strict=True)
+    }
+    numeric = [name for name, found in levels.items() if not found]
 
     def made_up(name: Hashable) -> pd.Series:
         ranks = sample[name].astype("category").cat.codes.replace(-1, np.nan).rank()
         scores = ndtri(ranks.to_numpy() / (ranks.count() + 1))
         places = (blend @ np.nan_to_num(scores)).argsort().argsort()
         known = data[name].dropna().sort_values()
+        if name in numeric:
+            groups = np.arange(len(known)) * max(1, len(known) // NEIGHBOURS) // len(known)
+            known = known.astype(float).groupby(groups).transform("mean")
         return known.iloc[((places + 0.5) / DRAWS * len(known)).astype(int)]
 
-    names = [name for root in roots.values() for name in root.columns]
-    table = pd.DataFrame({name: made_up(name).array for name in names})
+    table = pd.DataFrame({name: made_up(name).array for name in levels})
     return {node: root.standardise(root.raw(table)) for node, root in roots.items()}

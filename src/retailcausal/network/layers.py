@@ -1,26 +1,23 @@
-"""Flipout as a Keras 3 layer, and the published network as a Keras model."""
+"""Flipout as a Keras 3 layer."""
 
 import os
 from typing import Any
 from zlib import crc32
 
-# Keras reads this when it is first imported, and would otherwise look for TensorFlow.
-os.environ.setdefault("KERAS_BACKEND", "jax")
-
-import keras
 import numpy as np
 
 from retailcausal.checks import InputError
 from retailcausal.network.flipout import START_RHO, START_SPREAD, flipout, gaussian_kl
-from retailcausal.network.published import Published
-from retailcausal.network.steps import ROW_DRAWS
 
-__all__ = ["DenseFlipout", "DenseShared", "PublishedModel", "keras"]
+__all__ = ["DenseFlipout", "keras"]
 
-if keras.backend.backend() != "jax":
+# Keras reads this when it is first imported, and would otherwise look for TensorFlow.
+if os.environ.setdefault("KERAS_BACKEND", "jax") == "jax":
+    import keras
+if os.environ["KERAS_BACKEND"] != "jax" or keras.backend.backend() != "jax":
     raise ImportError(
-        "These layers need Keras's JAX backend. Set KERAS_BACKEND=jax, or import them "
-        "before keras."
+        "DenseFlipout needs Keras's JAX backend. Set KERAS_BACKEND=jax before Keras is "
+        "imported, and restart Python."
     )
 
 
@@ -104,46 +101,3 @@ class DenseFlipout(keras.layers.Layer):
         own = {name: getattr(self, name) for name in names}
         own["activation"] = keras.activations.serialize(self.activation)
         return super().get_config() | own
-
-
-@keras.saving.register_keras_serializable("retailcausal")
-class DenseShared(DenseFlipout):
-    """The layer that Flipout improves on: all rows of a batch share one draw."""
-
-    def _signs(self, shape: tuple[int, ...]) -> Any:
-        return 1.0
-
-
-class PublishedModel(keras.Model):
-    """Figure 4 as an ordinary Keras model, for use with callbacks and other Keras tools.
-
-    It takes scaled rows of SM, BD and AS, in that order, and ``n`` is the number of
-    training rows. Compile it with ``loss=model.nll``. ``fit_published`` trains the same
-    network far faster.
-
-    >>> model = PublishedModel(Published(), n=323)
-    >>> [layer.units for layer in model.layers]
-    [48, 3, 37, 10]
-    """
-
-    def __init__(self, network: Published, n: int, seed: int = 0) -> None:
-        super().__init__()
-        self.network, self.seeds = network, keras.random.SeedGenerator(seed)
-        self.dense = [
-            DenseFlipout(layer.units, kl_weight=1 / n, seed=seed, name=layer.name)
-            for layer in network.layers
-        ]
-        for dense, layer in zip(self.dense, network.layers, strict=True):
-            dense.build((None, layer.shape[0]))
-        self.built = True
-
-    def call(self, x: Any) -> Any:
-        """The distributions' parameters, by row, head and parameter."""
-        noise = keras.random.normal((len(x), ROW_DRAWS), seed=self.seeds)
-        heads = self.network.heads(lambda name, z: self.get_layer(name)(z), x, noise)
-        return keras.ops.stack([keras.ops.stack(head, axis=-1) for head in heads], axis=1)
-
-    def nll(self, y: Any, output: Any) -> Any:
-        """Each row's negative log-likelihood, summed over the two heads."""
-        heads = self.network.distribution(output[..., 0], output[..., 1])
-        return -heads.log_prob(y.reshape(-1, 1)).sum(axis=1)

@@ -11,7 +11,7 @@ import pandas as pd
 from retailcausal.checks import require_count
 from retailcausal.display import Displayed
 from retailcausal.network.backend import tfd
-from retailcausal.network.training import Settings, Trainer
+from retailcausal.network.training import Trainer, TrainingPlan
 from retailcausal.network.weights import Apply, Dense, Posterior
 
 START_SD = 0.1
@@ -101,7 +101,7 @@ class LinearGaussian(Displayed):
         require_count("steps", steps)
         rows, width = self.x.shape
         epochs = ceil(steps / ceil(rows / batch_size))
-        settings = Settings(
+        settings = TrainingPlan(
             inference, epochs, batch_size, learning_rate, samples, anneal=True
         )
         start = Posterior(np.zeros(width + 1), np.full(width + 1, START_SD))

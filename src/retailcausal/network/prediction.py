@@ -1,73 +1,96 @@
 """Predict a child by sampling through the graph.
 
-Each draw takes one sample of the weights, and of every absent node that matters. The
-child is Gaussian within a draw, so its predictive distribution is a mixture of Gaussians.
-All rows use the same random numbers, so a row's prediction does not depend on the others.
+Each draw takes one sample of the weights, and of every absent node that matters, so the
+predictive distribution is a mixture over the draws. All rows use the same random numbers,
+so a row's prediction does not depend on the others.
 """
 
 from collections.abc import Hashable, Iterator, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
 from scipy.special import logsumexp, ndtr, ndtri
 
-from retailcausal.network.encoding import DRAWS
-from retailcausal.network.weights import plain
-
-if TYPE_CHECKING:
-    from retailcausal.network.result import Network
+from retailcausal.network.conditional import Conditional
+from retailcausal.network.encoding import DRAWS, Encoding
+from retailcausal.network.families import Distribution
 
 Values = Mapping[Hashable, np.ndarray]
 NUMBERS_AT_ONCE = 2**20
 
 
+@dataclass(frozen=True, repr=False, eq=False)
+class FittedGraph:
+    """What sampling needs: how each node is read, each child's fit, and made-up roots."""
+
+    encodings: dict[Hashable, Encoding]  # Parents come before their children.
+    conditionals: dict[Hashable, Conditional]
+    stand_ins: dict[Hashable, np.ndarray]
+
+
 class Mixture(NamedTuple):
-    """A Gaussian mixture for each row. Arrays have a row a draw and a column a data row."""
+    """A mixture for each row. Arrays have a row a draw and a column a data row."""
 
-    means: np.ndarray
-    sds: np.ndarray
+    parts: Distribution
     log_weights: np.ndarray
+    uniform: np.ndarray
 
-    def log_density(self, y: np.ndarray) -> np.ndarray:
-        """The log density of each row's ``y``."""
-        return logsumexp(self.log_weights + _log_normal(y, self.means, self.sds), axis=0)
+    def log_density(self, values: np.ndarray) -> np.ndarray:
+        """The log density of each row's value, in the data's units."""
+        outcome = self.parts.outcome
+        scores = self.log_weights + self.parts.log_density(outcome.encode(values))
+        return logsumexp(scores, axis=0) - np.log(outcome.step)
 
     def summary(self, level: float) -> np.ndarray:
-        """The mean, sd and central interval of each row."""
-        weights = np.exp(self.log_weights)
-        mean = (weights * self.means).sum(axis=0)
-        sd = np.sqrt((weights * (self.sds**2 + (self.means - mean) ** 2)).sum(axis=0))
-        tail = (1 - level) / 2
-        lower = self._lower_quantile(tail, mean, sd)
-        upper = -self._replace(means=-self.means)._lower_quantile(tail, -mean, sd)
-        return np.column_stack([mean, sd, lower, upper])
+        """The mean, sd and central interval of each row, in the data's units."""
+        outcome, tail = self.parts.outcome, (1 - level) / 2
+        weights, (means, variances) = np.exp(self.log_weights), self.parts.moments()
+        mean = (weights * means).sum(axis=0)
+        sd = np.sqrt((weights * (variances + (means - mean) ** 2)).sum(axis=0))
+        if outcome.family == "real":
+            sds = self.parts.shapes[1]
+            lower = _normal_quantile(tail, weights, means, sds, mean, sd)
+            upper = -_normal_quantile(tail, weights, -means, sds, -mean, sd)
+        else:
+            draws, weights = np.broadcast_arrays(self.parts.draw(self.uniform), weights)
+            lower, upper = (
+                sign
+                * np.quantile(sign * draws, tail, 0, weights=weights, method="inverted_cdf")
+                for sign in (1, -1)
+            )
+        table = np.column_stack([mean, sd, lower, upper])
+        return table * outcome.step + outcome.origin * np.array([1, 0, 1, 1])
 
-    def _lower_quantile(self, p: float, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
-        """Newton's method, with bisection whenever a step would leave the bracket."""
-        weights, own = np.exp(self.log_weights), self.means + self.sds * ndtri(p)
-        low, high = own.min(axis=0), own.max(axis=0)
-        x = np.clip(mean + sd * ndtri(p), low, high)
-        for _ in range(60):
-            z = (x - self.means) / self.sds
-            excess = (weights * ndtr(z)).sum(axis=0) - p
-            settled = np.abs(excess) < 1e-4 * p
-            if settled.all():
-                break
-            low, high = np.where(excess < 0, x, low), np.where(excess < 0, high, x)
-            slope = (weights * np.exp(-(z**2) / 2) / self.sds).sum(0) / np.sqrt(2 * np.pi)
-            newton = x - excess / np.maximum(slope, 1e-100)
-            step = np.where((low < newton) & (newton < high), newton, (low + high) / 2)
-            x = np.where(settled, x, step)
-        return x
+
+def _normal_quantile(
+    p: float, weights: Any, means: Any, sds: Any, mean: Any, sd: Any
+) -> np.ndarray:
+    """A normal mixture's quantile: Newton's method, or bisection if it leaves the bracket."""
+    own = means + sds * ndtri(p)
+    low, high = own.min(axis=0), own.max(axis=0)
+    x = np.clip(mean + sd * ndtri(p), low, high)
+    for _ in range(60):
+        z = (x - means) / sds
+        excess = (weights * ndtr(z)).sum(axis=0) - p
+        settled = np.abs(excess) < 1e-4 * p
+        if settled.all():
+            break
+        low, high = np.where(excess < 0, x, low), np.where(excess < 0, high, x)
+        slope = (weights * np.exp(-(z**2) / 2) / sds).sum(0) / np.sqrt(2 * np.pi)
+        newton = x - excess / np.maximum(slope, 1e-100)
+        step = np.where((low < newton) & (newton < high), newton, (low + high) / 2)
+        x = np.where(settled, x, step)
+    return x
 
 
 def mixtures(
-    network: "Network", graph: nx.DiGraph, values: Values, target: Hashable, seed: int
+    network: FittedGraph, graph: nx.DiGraph, values: Values, target: Hashable, seed: int
 ) -> Iterator[tuple[np.ndarray, Mixture]]:
     """Row positions and their mixtures, a few rows at a time.
 
-    ``values`` holds the standardised ancestors of ``target`` in ``graph``, with NaN where
+    ``values`` holds the raw ancestors of ``target`` in ``graph``, with NaN where
     absent.
     """
     sampler = _Sampler(network, seed)
@@ -105,49 +128,42 @@ def _needed(graph: nx.DiGraph, absent: set[Hashable], target: Hashable) -> set[H
 class _Sampler:
     """Draws of each child's weights and noise, made once and used for all rows."""
 
-    def __init__(self, network: "Network", seed: int) -> None:
+    def __init__(self, network: FittedGraph, seed: int) -> None:
         self.network, self.seed = network, seed
         self.drawn: dict[Hashable, tuple[np.ndarray, np.ndarray]] = {}
 
     def mixture(
         self,
-        values: dict[Hashable, np.ndarray],
+        values: Values,
         needed: set[Hashable],
         absent: set[Hashable],
         target: Hashable,
     ) -> Mixture:
-        log_weights = np.zeros((DRAWS, 1))
-        for node in filter(needed.__contains__, self.network.encodings):
-            known = values[node]
+        encodings, log_weights = self.network.encodings, np.zeros((DRAWS, 1))
+        inputs = {node: encodings[node].standardise(raw) for node, raw in values.items()}
+        for node in filter(needed.__contains__, encodings):
             if node in self.network.stand_ins:
-                made_up = self.network.stand_ins[node][:, None, :]
-                values[node] = np.where(np.isnan(known), made_up, known)
+                known, made_up = inputs[node], self.network.stand_ins[node][:, None, :]
+                inputs[node] = np.where(np.isnan(known), made_up, known)
             elif node in absent:
-                mean, sd = self._given_parents(node, values)
-                values[node] = (mean + sd * self.drawn[node][1]).astype(np.float32)[
-                    ..., None
-                ]
+                drawn = self._given_parents(node, inputs).sample(self.drawn[node][1])
+                inputs[node] = encodings[node].standardise(drawn[..., None])
             else:
                 # Likelihood weighting: seeing a child favours some values of its parents.
-                mean, sd = self._given_parents(node, values)
-                log_weights = log_weights + _log_normal(known[:, 0], mean, sd)
-        means, sds = self._given_parents(target, values)
-        return Mixture(means, sds, log_weights - logsumexp(log_weights, axis=0))
+                parts = self._given_parents(node, inputs)
+                score = parts.log_density(parts.outcome.encode(values[node][:, 0]))
+                # A value that the family cannot take says nothing of them.
+                log_weights = log_weights + np.where(np.isinf(score).all(axis=0), 0, score)
+        parts = self._given_parents(target, inputs)
+        log_weights = log_weights - logsumexp(log_weights, axis=0)
+        return Mixture(parts, log_weights, self.drawn[target][1])
 
-    def _given_parents(self, node: Hashable, values: Values) -> np.ndarray:
+    def _given_parents(self, node: Hashable, inputs: Values) -> Distribution:
         child = self.network.conditionals[node]
         if node not in self.drawn:
             place = list(self.network.conditionals).index(node)
             rng = np.random.default_rng([self.seed, place])
             # Evenly spaced quantiles, shuffled, have less error than random numbers.
-            noise = ndtri((rng.permutation(DRAWS) + 0.5) / DRAWS)[:, None]
-            self.drawn[node] = child.posterior.draw(DRAWS, rng), noise
-        pieces = [values[parent] for parent in child.parents]
-        rows = np.broadcast_shapes(*(piece.shape[:-1] for piece in pieces))
-        x = np.concatenate([np.broadcast_to(p, rows + p.shape[-1:]) for p in pieces], -1)
-        head = child.model.head(plain(child.model.layers, self.drawn[node][0]), x)
-        return np.array(head, float) * child.unit
-
-
-def _log_normal(y: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
-    return -(((y - mean) / sd) ** 2) / 2 - np.log(sd) - np.log(2 * np.pi) / 2
+            uniform = (rng.permutation(DRAWS)[:, None] + 0.5) / DRAWS
+            self.drawn[node] = child.posterior.draw(DRAWS, rng), uniform
+        return child.given(inputs, self.drawn[node][0])

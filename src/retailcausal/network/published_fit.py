@@ -19,7 +19,7 @@ from retailcausal.display import Displayed
 from retailcausal.network.flipout import START_RHO, START_SPREAD
 from retailcausal.network.published import Published
 from retailcausal.network.steps import ROW_DRAWS
-from retailcausal.network.training import Settings, Trainer, require_positive
+from retailcausal.network.training import Trainer, TrainingPlan, require_positive
 from retailcausal.network.weights import Posterior, fill, plain, softplus
 
 
@@ -115,7 +115,7 @@ def fit_published(
     require_choice("reading", reading, READINGS)
     require_count("seed", seed, 0)
     require_positive("start_sd", start_sd)
-    settings = Settings(inference, epochs, batch_size, learning_rate, samples)
+    settings = TrainingPlan(inference, epochs, batch_size, learning_rate, samples)
     settings = replace(settings, perturb=perturb, precision=VADAM_PRECISION)
     network = Published.for_blocks(blocks, **shape)
     _require_room(network, room or network)

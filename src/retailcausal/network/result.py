@@ -1,13 +1,15 @@
 """A fitted causal Bayesian network."""
 
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Hashable, Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
 from os import PathLike
 from typing import Any
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from retailcausal.checks import (
     InputError,
@@ -22,26 +24,26 @@ from retailcausal.checks import (
 )
 from retailcausal.display import Displayed
 from retailcausal.network import storage
+from retailcausal.network.cleaning import without_strays
 from retailcausal.network.conditional import Conditional
-from retailcausal.network.encoding import Encoding
-from retailcausal.network.prediction import mixtures
+from retailcausal.network.effects import mean_effect
+from retailcausal.network.prediction import FittedGraph, mixtures
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Network(Displayed):
+class Network(FittedGraph, Displayed):
     """What :func:`fit_network` returns.
 
     ``history`` has a row an epoch. Its ``nll`` is the mean negative log-likelihood of a
     row in the data's units and its ``kl`` is KL/n, both summed over the children; the loss
     is their sum. Vadam alone has no KL in its loss. ``dropout`` gives each arrow's rate.
+    ``wild`` lists the cells that training took for mistakes; it is not saved.
     """
 
     inference: str
     history: pd.DataFrame
     dropout: dict[tuple[Hashable, Hashable], float]
-    encodings: dict[Hashable, Encoding]  # Parents come before their children.
-    conditionals: dict[Hashable, Conditional]
-    stand_ins: dict[Hashable, np.ndarray]
+    wild: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @property
     def graph(self) -> nx.DiGraph:
@@ -62,6 +64,11 @@ class Network(Displayed):
         return tuple(self.conditionals)
 
     @property
+    def families(self) -> dict[Hashable, str]:
+        """Each child's distribution, under the names that :func:`fit_network` takes."""
+        return {node: child.outcome.family for node, child in self.conditionals.items()}
+
+    @property
     def weight_count(self) -> int:
         """The number of kernel weights."""
         return sum(map(_weight_count, self.conditionals.values()))
@@ -78,26 +85,61 @@ class Network(Displayed):
         """The ``mean``, ``sd`` and interval (``lower``, ``upper``) of a child, row by row.
 
         The prediction conditions on the ancestors that a row holds, and samples those
-        that are absent or NaN. The interval covers a new observation with probability
-        ``level``.
+        that are absent, NaN or wild. The interval covers a new observation with
+        probability ``level``, or more where the child has few values.
 
         ``do`` sets nodes by intervention: the arrows into them are cut, and everything
         downstream is sampled afresh, whatever the data say. Give one value or one for each
         row. For a child the value is its total. For a root it sets each column of the
-        block; name a column instead to set that one alone.
+        block; name a column instead to set that one alone. A value is refused if it lies
+        more than half the training range beyond that range.
         """
         self._require_child(node)
         require_fraction("level", level)
-        data, fixed = self._intervene(self._table(data), {} if do is None else do)
+        if not isinstance(do, Mapping | None):
+            raise InputError("do must map nodes to values, as in do={'price': 2.5}.")
+        data, fixed = self._intervene(self._table(data, node, do or {}), node, do or {})
         table = np.empty((len(data), 4))
         if node in fixed:
             table[:] = fixed[node] * [1, 0, 1, 1]
         else:
             for rows, mixture in self._mixtures(data, node, fixed, seed):
                 table[rows] = mixture.summary(level)
-            encoding = self.encodings[node]
-            table = table * encoding.scale + encoding.centre * [1, 0, 1, 1]
         return pd.DataFrame(table, data.index, ["mean", "sd", "lower", "upper"])
+
+    def effect(
+        self,
+        data: Any,
+        node: Hashable,
+        shift: Mapping[Any, float],
+        level: float = 0.9,
+        *,
+        seed: int = 0,
+    ) -> pd.Series:
+        """The change in a child's mean if other nodes rose: ``estimate``, ``lower``, ``upper``.
+
+        ``shift`` maps a node to the points added to each of its items, or a root's column
+        to the amount added to it alone. Each row starts from its own values, even at the top
+        of a scale, and everything downstream responds. The change is in the child's total,
+        averaged over the rows. The interval is for that average and not for a new row. It
+        takes the graph to be right, and the training rows to be independent.
+        """
+        self._require_child(node)
+        require_fraction("level", level)
+        require_count("seed", seed, 0)
+        if not isinstance(shift, Mapping) or not shift:
+            raise InputError("shift must map nodes to points, as in shift={'price': -0.1}.")
+        moves: dict[Hashable, Any] = {}
+        for key, points in shift.items():
+            owner, names = self._named("shift", key)
+            moves[owner] = moves.get(owner, 0) + self.encodings[owner].moved(names, points)
+        data, wanted = self._table(data, node), {node, *nx.ancestors(self.graph, node)}
+        values = {
+            name: self._known(data, name) for name in self.encodings if name in wanted
+        }
+        estimate, se = mean_effect(self, values, node, moves, np.random.default_rng(seed))
+        ends = estimate + se * ndtri((1 + level) / 2) * np.array([0, -1, 1])
+        return pd.Series(ends, ["estimate", "lower", "upper"], name=node)
 
     def log_likelihood(
         self, data: Any, node: Hashable | None = None, *, seed: int = 0
@@ -105,20 +147,19 @@ class Network(Displayed):
         """The log predictive density of each row, in nats and in the data's units.
 
         It scores one child given its ancestors, or by default sums over all children. It
-        holds no KL, so on held-out rows it can be compared with any other model's. It is
-        NaN where a child is missing.
+        holds no KL, so on held-out rows it can be compared with any other model's. For a
+        count, a binary child or a rating in whole points it is the log probability. It is NaN
+        where a child is missing, and minus infinity at a value that its family cannot take.
         """
-        data = self._table(data)
-        total = np.zeros(len(data))
+        total = np.zeros(len(data := as_frame(data)))
         for child in self.children if node is None else [node]:
-            observed, encoding = self.observed(data, child), self.encodings[child]
-            y = encoding.standardise(observed.to_numpy())
-            for rows, mixture in self._mixtures(data, child, {}, seed):
-                total[rows] += mixture.log_density(y[rows]) - np.log(encoding.scale)
+            y = self.observed(data, child).to_numpy()
+            for rows, mixture in self._mixtures(self._table(data, child), child, {}, seed):
+                total[rows] += mixture.log_density(y[rows])
         return pd.Series(total, data.index, name="log_likelihood")
 
     def observed(self, data: Any, node: Hashable) -> pd.Series:
-        """A child's value in each row: the sum of its columns."""
+        """A child's value in each row: the sum of its columns, turned where need be."""
         self._require_child(node)
         data, encoding = as_frame(data), self.encodings[node]
         require_columns(encoding.columns, data.columns)
@@ -127,9 +168,10 @@ class Network(Displayed):
     def save(self, path: str | PathLike[str]) -> None:
         """Write the network to one file, for :func:`load_network`.
 
-        The file holds numbers and names: no code, and no row of the training data.
+        The file holds numbers and names, and no code. Of the training data it holds
+        summaries: levels of nominal columns, rounded ranges, and means of at least five rows.
         """
-        storage.write(self, path)
+        storage.write(vars(self), path)
 
     def _require_child(self, node: Hashable) -> None:
         require_choice("node", node, self.encodings)
@@ -139,7 +181,7 @@ class Network(Displayed):
                 f"Choose from {listed(self.children)}."
             )
 
-    def _table(self, data: Any) -> pd.DataFrame:
+    def _table(self, data: Any, node: Hashable, do: Collection[Any] = ()) -> pd.DataFrame:
         """The data, checked for columns that seem to be missing by mistake."""
         data = as_frame(data)
         blocks = self.blocks.values()
@@ -152,37 +194,61 @@ class Network(Displayed):
         if not len(data):
             raise InputError("The data have no rows. Give at least one, even if empty.")
         names = list({name: 0 for block in blocks for name in block})
-        # A column that differs only in case or spacing was not meant to be absent.
-        others = {_folded(name) for name in data.columns if name not in names}
-        for block in [*used, [name for name in names if _folded(name) in others]]:
+        for block in used:
             require_columns(block, data.columns)
+        causes = [a for a in self.encodings if a in nx.ancestors(self.graph, node)]
+        read = [name for cause in causes if cause not in do for name in self.blocks[cause]]
+        others = {_folded(name): name for name in data.columns if name not in names}
+        nothing = not do and not data.columns.isin(read).any()
+        # A column was not meant to be absent if a stranger is spelt much like it, or if
+        # there are strangers and nothing to predict from.
+        for name in [name for name in read if name not in do and name not in data.columns]:
+            if get_close_matches(_folded(name), others, cutoff=0.7):
+                require_columns([name], others.values())
+        if others and nothing:
+            require_columns(read, list(others.values()))
         return data.reindex(columns=names)
 
+    def _named(self, option: str, key: Hashable) -> tuple[Hashable, list[Hashable]]:
+        """The node that a key of ``do`` or ``shift`` belongs to, and the columns it means."""
+        owners = {name: root for root in self.stand_ins for name in self.blocks[root]}
+        if key in self.encodings:
+            return key, self.blocks[key]
+        if key in owners:
+            return owners[key], [key]
+        raise InputError(
+            f"{option} names {listed([key])}, which is neither a node nor a column of a "
+            f"root. {suggestion(key, [*self.encodings, *owners])}"
+        )
+
     def _intervene(
-        self, data: pd.DataFrame, do: Mapping[Any, Any]
+        self, data: pd.DataFrame, node: Hashable, do: Mapping[Any, Any]
     ) -> tuple[pd.DataFrame, dict[Hashable, np.ndarray]]:
         """The data after ``do``, and the raw values of each node that it touches."""
-        if not isinstance(do, Mapping):
-            raise InputError("do must map nodes to values, as in do={'price': 2.5}.")
         data, fixed = data.copy(), {}
-        owners = {name: root for root in self.stand_ins for name in self.blocks[root]}
         for key, value in do.items():
-            if key in self.conditionals:
+            owner, names = self._named("do", key)
+            encoding = self.encodings[owner]
+            if encoding.summed:
                 total = _setting(key, value, data.index).to_frame()
-                fixed[key] = numeric_values(total, min_columns=1)
-            elif key in self.stand_ins or key in owners:
-                root = key if key in self.stand_ins else owners[key]
-                for name in self.blocks[root] if key in self.stand_ins else [key]:
-                    own = value[name] if _has(value, name) else value
-                    data[name] = _setting(name, own, data.index)
-                    self.encodings[root].require_learnt(data[name])
-                fixed[root] = self.encodings[root].raw(data)
+                fixed[key], names = numeric_values(total, min_columns=1), [key]
             else:
-                raise InputError(
-                    f"do names {listed([key])}, which is neither a node nor a column of a "
-                    f"root. {suggestion(key, [*self.encodings, *owners])}"
-                )
+                for name in names:
+                    own = _setting(
+                        name, value[name] if _has(value, name) else value, data.index
+                    )
+                    # One value for a whole node is meant in the node's direction.
+                    pivot = encoding.pivots[encoding.columns.index(name)]
+                    as_recorded = pivot is None or key != owner or _has(value, name)
+                    data[name] = own if as_recorded else pivot - own
+                fixed[owner] = encoding.raw(data)
+            for name in names if nx.has_path(self.graph, owner, node) else ():
+                encoding.require_learnt(name, fixed[owner])
         return data, fixed
+
+    def _known(self, data: pd.DataFrame, node: Hashable) -> np.ndarray:
+        encoding = self.encodings[node]
+        return without_strays(node, encoding.raw(data), encoding.ranges)
 
     def _mixtures(
         self, data: pd.DataFrame, node: Hashable, fixed: Mapping[Any, Any], seed: int
@@ -193,24 +259,35 @@ class Network(Displayed):
         downstream = {after for cause in fixed for after in nx.descendants(graph, cause)}
         values = {}
         for name in filter(nx.ancestors(graph, node).__contains__, self.encodings):
-            encoding = self.encodings[name]
-            raw = fixed[name] if name in fixed else encoding.raw(data)
-            values[name] = encoding.standardise(raw * np.nan if name in downstream else raw)
+            if name in downstream:
+                values[name] = np.full((len(data), 1), np.nan)
+            else:
+                totalled = name in fixed and name in self.conditionals
+                values[name] = fixed[name] if totalled else self._known(data, name)
         return mixtures(self, graph, values, node, seed)
 
     def _summary(self) -> tuple[str, dict[str, pd.DataFrame | str]]:
-        rows = [
-            (child, ", ".join(map(str, c.parents)), c.model.width, _weight_count(c), c.rows)
-            for child, c in self.conditionals.items()
-        ]
         table = pd.DataFrame(
-            rows, columns=["child", "parents", "inputs", "weights", "rows"]
+            {
+                "child": child,
+                "distribution": c.outcome.family + " with extra zeros" * c.outcome.zeros,
+                "parents": ", ".join(map(str, c.parents)),
+                "inputs": c.model.width,
+                "weights": _weight_count(c),
+                "rows": c.rows,
+            }
+            for child, c in self.conditionals.items()
         )
         epochs, nll, kl = self.history.iloc[-1]
-        return f"A causal Bayesian network, trained by {self.inference!r}", {
+        parts: dict[str, pd.DataFrame | str] = {
             "Conditional distributions": table,
-            f"Loss after {epochs:.0f} epochs": f"NLL {nll:.3f} + KL/n {kl:.3f} nats a row",
+            f"Loss after {epochs:.0f} epochs": f"NLL {nll:.3f} + KL/n {kl:.3f}, in nats",
         }
+        if turned := [name for e in self.encodings.values() for name in e.turned]:
+            parts["Turned round"] = listed(turned, most=len(turned))
+        if len(self.wild):
+            parts["Wild cells, treated as missing"] = self.wild
+        return f"A causal Bayesian network, trained by {self.inference!r}", parts
 
 
 def load_network(path: str | PathLike[str]) -> Network:

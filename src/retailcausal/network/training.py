@@ -26,7 +26,7 @@ class DivergenceError(InputError):
 
 
 @dataclass(frozen=True)
-class Settings:
+class TrainingPlan:
     """How to train.
 
     ``anneal`` lowers the learning rate to zero along half a cosine. The next three
@@ -84,7 +84,7 @@ class Trainer:
         x: np.ndarray,
         y: np.ndarray,
         start: Posterior,
-        settings: Settings,
+        settings: TrainingPlan,
         rng: np.random.Generator,
         *,
         head_weight: tuple[float, ...] = (1,),
@@ -204,7 +204,7 @@ class Trainer:
         return vector
 
 
-def diverged(settings: Settings, symptom: str) -> DivergenceError:
+def diverged(settings: TrainingPlan, symptom: str) -> DivergenceError:
     """The error for a fit that has gone astray."""
     return DivergenceError(
         f"Training diverged: the loss {symptom}. Use a learning_rate below "
