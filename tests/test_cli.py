@@ -35,7 +35,9 @@ def test_each_option_is_an_argument_of_the_function(command):
 
 @pytest.mark.parametrize("command", FUNCTIONS)
 def test_the_manual_has_each_option(command):
-    manual = (Path(__file__).parents[1] / "book/commands.md").read_text("utf-8")
+    page = "survey_command.md" if command == "survey" else "commands.md"
+    book = Path(__file__).parents[1] / "book"
+    manual = "".join((book / name).read_text("utf-8") for name in (page, "files.md"))
     flags = {flag for option in options(command) for flag in option.option_strings}
     assert flags <= set(re.findall(r"--[a-z-]+", manual))
 

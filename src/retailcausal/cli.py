@@ -5,7 +5,10 @@ That function is imported only when it runs, so ``--help`` answers at once.
 """
 
 import argparse
+import os
+import signal
 import sys
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
@@ -26,6 +29,16 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     options = vars(_parser().parse_args(arguments))
+    stopped_by = signal.SIGINT
+
+    def stop(number: int, frame: Any) -> NoReturn:
+        nonlocal stopped_by
+        stopped_by = signal.Signals(number)
+        raise KeyboardInterrupt
+
+    # SIGTERM unwinds as Ctrl-C does, which ends the workers and removes unfinished files.
+    listening = threading.current_thread() is threading.main_thread()
+    before = signal.signal(signal.SIGTERM, stop) if listening else None
     try:
         options.pop("run")(**options)
     except (InputError, BuildError, OSError) as error:
@@ -35,8 +48,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("retailcausal: out of memory. Run on part of the data.", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        print("retailcausal: interrupted.", file=sys.stderr)
-        return 130
+        print("retailcausal: interrupted.", file=sys.stderr, flush=True)
+        if arguments is None and "jax" in sys.modules:
+            # JAX's threads may still be compiling, and would abort an orderly exit.
+            os._exit(128 + stopped_by)
+        return 128 + stopped_by
+    finally:
+        if before is not None:
+            signal.signal(signal.SIGTERM, before)
     return 0
 
 
@@ -94,13 +113,17 @@ def _add_book(parser: _Parser) -> None:
 
 
 def _add_scanner(parser: _Parser) -> None:
-    parser.description = (
-        "Fit VAR-LiNGAM to the retail price, cost and quantity of each store and product."
-    )
+    parser.description = "Estimate each product's elasticity, pass-through and timing."
     parser.set_defaults(run=_scanner)
     add = parser.add_argument
     add("source", metavar="FILE", type=Path, help="CSV, zipped CSV, Parquet or .xlsx")
-    add("--out", metavar="DIR", type=Path, required=True, help="for report.html, edges.csv")
+    add(
+        "--out",
+        metavar="DIR",
+        type=Path,
+        required=True,
+        help="for the report and its tables",
+    )
     for name, code in (("store", "N"), ("product", "CODE")):
         words = f"keep only this {name}; may be repeated"
         add(f"--{name}", metavar=code, dest=f"{name}s", action="append", help=words)
@@ -118,10 +141,18 @@ def _add_scanner(parser: _Parser) -> None:
     add("--margin-unit", choices=("percent", "fraction", "money"), help="what a margin is")
     add("--product-file", metavar="FILE", type=Path, help="names, as in upcsdr.csv")
     add = parser.add_argument_group("analysis").add_argument
+    words = "hold this column fixed, such as a promotion or a season; may be repeated"
+    add("--control", metavar="NAME", dest="controls", action="append", help=words)
     add("--method", choices=("likelihood", "direct", "ica"), help="LiNGAM's (likelihood)")
     add("--lags", metavar="N", type=int, help="of the VAR (by Schwarz's criterion)")
-    add("--logs", action="store_true", help="analyse logarithms")
-    add("--restore-losses", action="store_true", help="mend margins that lost their sign")
+    add(
+        "--logs", action="store_true", help="take logarithms even of a slow seller's series"
+    )
+    add("--levels", dest="logs", action="store_false", help="fit series without logarithms")
+    words = "mend lost minus signs even without evidence of them"
+    add("--restore-losses", action="store_true", help=words)
+    words = "never mend lost minus signs"
+    add("--margins-as-recorded", dest="restore_losses", action="store_false", help=words)
     add("--draws", metavar="N", type=int, help="bootstrap draws a series; 0 for none (200)")
     add("--seed", metavar="N", type=int, help="seed of the bootstrap (0)")
     add("--jobs", metavar="N", type=int, help="processes (all cores)")

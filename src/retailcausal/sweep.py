@@ -1,10 +1,15 @@
 """Run one job on many series, on all cores or on a Dask cluster, with equal results."""
 
+import pickle
+import threading
 import time
+from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack
+from concurrent.futures import BrokenExecutor, CancelledError
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,6 +24,8 @@ from retailcausal.display import Displayed
 START_SECONDS = 2.0
 TRIAL_SECONDS = 0.2
 MOST_IN_BATCH = 50
+# How long a cluster may stand without a worker.
+PATIENCE_SECONDS = 20
 
 Job = Callable[[Any], Any]
 Outcome = tuple[bool, Any]
@@ -58,8 +65,8 @@ def sweep(
     """
     if jobs is not None:
         require_count("jobs", jobs, most=1024)
-    outcomes = _outcomes(job, list(items.values()), jobs, scheduler)
-    shown = tqdm(outcomes, description, len(items), delay=2, leave=False, unit=" series")
+    outcomes = _outcomes(job, iter(items.values()), len(items), jobs, scheduler)
+    shown = tqdm(outcomes, description, len(items), delay=2, leave=False, unit="")
     results: dict[Hashable, Any] = {}
     failures: dict[Hashable, str] = {}
     for key, (succeeded, answer) in zip(items, shown, strict=True):
@@ -67,8 +74,27 @@ def sweep(
     return Sweep(results, failures)
 
 
+@contextmanager
+def working(description: str) -> Iterator[None]:
+    """Show the time spent on a step that cannot count its progress, once it is long."""
+    form, over = "{desc}: {elapsed}", threading.Event()
+
+    def tick() -> None:
+        with tqdm(desc=description, bar_format=form, delay=2, leave=False) as bar:
+            while not over.wait(1):
+                bar.update()
+
+    clock = threading.Thread(target=tick, daemon=True)
+    clock.start()
+    try:
+        yield
+    finally:
+        over.set()
+        clock.join()
+
+
 def _outcomes(
-    job: Job, items: list[Any], jobs: int | None, scheduler: str | None
+    job: Job, items: Iterator[Any], count: int, jobs: int | None, scheduler: str | None
 ) -> Iterator[Outcome]:
     done = 0
     if scheduler is None and jobs in (None, 1):
@@ -80,36 +106,73 @@ def _outcomes(
                 done += 1
                 start = start or time.perf_counter()
                 spent = time.perf_counter() - start
-                ahead = spent / max(done - 1, 1) * (len(items) - done)
+                ahead = spent / max(done - 1, 1) * (count - done)
                 if jobs is None and spent > TRIAL_SECONDS and ahead > 3 * START_SECONDS:
                     break
-    if done < len(items):
-        yield from _in_parallel(job, items[done:], jobs, scheduler)
+    if done == count:
+        return
+    # Items are fetched a batch at a time, so a large file is never copied whole.
+    size = min(max((count - done) // 200, 1), MOST_IN_BATCH)
+    batches = iter(lambda: list(islice(items, size)), [])
+    tasks = (partial(_run_batch, job, batch) for batch in batches)
+    for outcomes in _on_cluster(tasks, scheduler) if scheduler else _on_cores(tasks, jobs):
+        yield from outcomes
 
 
-def _in_parallel(
-    job: Job, items: list[Any], jobs: int | None, scheduler: str | None
-) -> Iterator[Outcome]:
+def _on_cores(tasks: Iterator[Callable[[], Any]], jobs: int | None) -> Iterator[Any]:
     import joblib
 
-    with ExitStack() as stack:
-        if scheduler is not None:
-            client = stack.enter_context(_connect(scheduler))
-            stack.enter_context(joblib.parallel_config("dask", client=client))
-        workers = joblib.effective_n_jobs(jobs or -1)
-        size = min(max(len(items) // (8 * workers), 1), MOST_IN_BATCH)
-        # A batch travels as a tuple. joblib would leave a bare table on one Dask
-        # worker, and lose it with that worker.
-        batches = ((job, items[i : i + size]) for i in range(0, len(items), size))
-        parallel = joblib.Parallel(jobs or -1, return_as="generator", batch_size=1)
+    parallel = joblib.Parallel(jobs or -1, return_as="generator", batch_size=1)
+    try:
+        yield from parallel(joblib.delayed(task)() for task in tasks)
+    except BrokenExecutor as error:
+        raise InputError(
+            "A worker process ended abruptly, perhaps for lack of memory. "
+            "Try fewer processes, as with --jobs 1."
+        ) from error
+
+
+def _on_cluster(tasks: Iterator[Callable[[], Any]], scheduler: str) -> Iterator[Any]:
+    with _connect(scheduler) as client:
+        from cloudpickle import dumps
+
+        # A task travels as bytes, so that a failure to load it is the task's own error.
+        def run(packed: bytes) -> Any:
+            return pickle.loads(packed)()
+
+        futures = (client.submit(run, dumps(task), pure=False) for task in tasks)
+        waiting = deque(islice(futures, 16 + 4 * sum(client.nthreads().values())))
+        while waiting:
+            yield _result(waiting.popleft(), client)
+            waiting.extend(islice(futures, 1))
+
+
+def _result(future: Any, client: Any) -> Any:
+    from distributed import KilledWorker
+
+    idle = 0
+    while idle < PATIENCE_SECONDS:
         try:
-            for outcomes in parallel(map(joblib.delayed(_run_batch), batches)):
-                yield from outcomes
-        except BrokenExecutor as error:
+            try:
+                return future.result(timeout=1)
+            except TimeoutError:
+                idle = 0 if client.nthreads() else idle + 1
+        except KilledWorker as error:
             raise InputError(
-                "A worker process ended abruptly, perhaps for lack of memory. "
-                "Try fewer processes, as with --jobs 1."
+                "One task ended every Dask worker that ran it, perhaps for lack of memory. "
+                "Read the workers' logs, or leave out --scheduler."
             ) from error
+        except ImportError as error:
+            raise InputError(
+                f"A Dask worker lacks a package ({error}). Install the same version of "
+                "retailcausal on every worker."
+            ) from error
+        except (CancelledError, OSError) as error:
+            raise InputError("The Dask scheduler has gone. Start it again.") from error
+    raise InputError(
+        f"The cluster has had no worker for {PATIENCE_SECONDS} seconds. If it had some, a "
+        "task may have ended them: read their logs, and start them again."
+    )
 
 
 def _connect(scheduler: str) -> Any:
@@ -128,8 +191,7 @@ def _connect(scheduler: str) -> Any:
         ) from error
 
 
-def _run_batch(batch: tuple[Job, list[Any]]) -> list[Outcome]:
-    job, items = batch
+def _run_batch(job: Job, items: list[Any]) -> list[Outcome]:
     # With one thread, sums are added in the same order on every worker.
     with threadpool_limits(1):
         return [_attempt(job, item) for item in items]

@@ -286,8 +286,7 @@ def test_a_margin_headed_with_a_currency_is_not_taken_for_a_percentage(clean, re
 
 
 def test_profit_is_a_margin_only_in_the_dominicks_layout(clean, read):
-    with pytest.raises(InputError, match="--column margin=NAME"):
-        read(clean.rename(columns={"cost": "profit"}))
+    assert "Pm" not in read(clean.rename(columns={"cost": "profit"})).table
 
 
 def test_a_mark_that_nothing_settles_is_asked_about(clean, read):

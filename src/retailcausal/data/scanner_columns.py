@@ -44,6 +44,8 @@ ROLES = {
 }
 # Elsewhere PROFIT may be an amount of money, and QTY is the quantity sold.
 BESIDE_MOVE = {"margin": "profit", "bundle": "qty"}
+MODELLED = ("store", "product", "time", "price", "quantity", "cost", "margin")
+CONTROL = "control "
 SYNONYMS = {"week": "time", "date": "time"}
 
 
@@ -66,18 +68,17 @@ def known_names(named: Mapping[str, str]) -> list[str]:
 
 
 def assign_roles(
-    header: list[str], named: Mapping[str, str], needed: Collection[str] = ()
+    header: list[str],
+    named: Mapping[str, str],
+    needed: Collection[str] = (),
+    controls: Collection[str] = (),
 ) -> dict[str, int]:
-    """The position of the column for each role that the header fills.
+    """The position of the column for each role that the header fills, and for each control.
 
     >>> assign_roles(["WEEK", "MOVE", "QTY", "PRICE", "PROFIT"], {})
     {'time': 0, 'price': 3, 'quantity': 1, 'margin': 4, 'bundle': 2}
     """
-    roles = {}
-    for role, name in named.items():
-        if (position := find_column(header, name)) is None:
-            raise InputError(f"There is no column {name!r}. {suggestion(name, header)}")
-        roles[role] = position
+    roles = {role: _position(header, name) for role, name in named.items()}
     dominicks = "move" in map(plain, header)
     for role, names in ROLES.items():
         extra = [BESIDE_MOVE[role]] if dominicks and role in BESIDE_MOVE else []
@@ -91,15 +92,25 @@ def assign_roles(
         roles.pop("cost", None)
     elif "cost" in roles:
         roles.pop("margin", None)
-    costs = "margin" if "margin" in roles else "cost"
-    for role in ("time", "price", "quantity", costs, *needed):
+    for role in ("time", "price", "quantity", *needed):
         if role not in roles:
-            what = {"time": "week or date", "cost": "cost or margin"}.get(role, role)
-            other = " or --column margin=NAME" if role == "cost" else ""
             raise InputError(
-                f"No column is known to hold the {what}; the header has "
-                f"{listed(filter(None, header), 12)}. Name it with --column {role}=NAME{other}."
+                f"No column is known to hold the {role.replace('time', 'week or date')}; the "
+                f"header has {listed(filter(None, header), 12)}. Name it with --column {role}=NAME."
             )
     if "month" not in named and plain(header[roles["time"]]) != "day":
         roles.pop("month", None)
+    for position in (_position(header, name) for name in controls):
+        if taken := [role for role in MODELLED if roles.get(role) == position]:
+            raise InputError(
+                f"{header[position]!r} is read as the {taken[0]}, so it cannot be a control. "
+                "Leave it out, or name another column for that role with --column."
+            )
+        roles[CONTROL + header[position]] = position
     return roles
+
+
+def _position(header: list[str], name: str) -> int:
+    if (position := find_column(header, name)) is None:
+        raise InputError(f"There is no column {name!r}. {suggestion(name, header)}")
+    return position

@@ -29,8 +29,17 @@ class Report(NamedTuple):
     figures: dict[str, str | None]
 
 
-def render(command: str, figures: Mapping[str, Figure | None], **values: Any) -> Report:
-    """A command's template, filled with the values and the figures."""
+def render(
+    command: str, figures: Mapping[str, Figure | str | None], **values: Any
+) -> Report:
+    """A command's page. A figure is matplotlib's, or SVG, or None if it was not drawn."""
+    drawn = {name: _svg(f) if isinstance(f, Figure) else f for name, f in figures.items()}
+    html = fill_template(f"{command}.html", figures=drawn, title=TITLES[command], **values)
+    return Report(command, html, drawn)
+
+
+def fill_template(name: str, **values: Any) -> str:
+    """The template of this name, filled with the values."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("retailcausal.reports"),
         autoescape=True,
@@ -38,12 +47,11 @@ def render(command: str, figures: Mapping[str, Figure | None], **values: Any) ->
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    drawn = {name: figure and _svg(figure) for name, figure in figures.items()}
     environment.filters.update(shown=shown, percent=percent, pvalue=pvalue, address=address)
-    environment.globals.update(version=__version__, most_rows=MOST_ROWS, style=style)
-    environment.globals.update(figures=drawn, title=TITLES[command])
-    html = environment.get_template(f"{command}.html").render(values)
-    return Report(command, html, drawn)
+    environment.globals.update(
+        values, version=__version__, most_rows=MOST_ROWS, style=style
+    )
+    return environment.get_template(name).render()
 
 
 def shown(value: Any, decimals: int | None = None) -> str:

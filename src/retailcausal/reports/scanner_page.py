@@ -1,153 +1,158 @@
-"""The scanner report: what to say and draw about a result."""
+"""The scanner report: what to show and draw about a result."""
 
-from collections import Counter
-from typing import TYPE_CHECKING, Any
+from textwrap import fill
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
-from retailcausal.data.scanner_files import KEYS
-from retailcausal.plots.graphs import draw_graph
-from retailcausal.reports.rendering import Report, _svg, address, percent, render
-from retailcausal.reports.scanner_study import tally
-from retailcausal.reports.series import PAIRS
-
-if TYPE_CHECKING:
-    from retailcausal.reports.scanner_study import ScannerResult
+from retailcausal.plots.style import BLUE, GREY, INK, ORANGE, STYLE
+from retailcausal.reports.products import ESTIMATES, interval
+from retailcausal.reports.rendering import Report, fill_template, render
+from retailcausal.reports.scanner_findings import ScannerFindings, tally
+from retailcausal.reports.series import CHECKS
 
 MOST_CARDS = 16
-MOST_PRODUCTS = 40
-MOST_COMPARED = 30
-# Each check's column, what it asks, and the words for a series that fails it.
-CHECKS = {
-    "non_gaussian": (
-        "At least two of the three shocks are non-Gaussian (Jarque-Bera)",
-        "near-Gaussian shocks",
-    ),
-    "independent": ("All three pairs of shocks are independent", "dependent shocks"),
-    "no_autocorrelation": (
-        "The residuals are not autocorrelated (portmanteau)",
-        "autocorrelated residuals",
-    ),
-    "stable": ("The VAR is stable, so shocks die away", "an unstable VAR"),
-}
+MOST_PRODUCTS = 25
 
 
-def scanner_page(result: "ScannerResult") -> Report:
-    """The report's HTML."""
-    series, edges, left_out = result.series, result.edges, result.data.left_out
+def scanner_page(result: ScannerFindings) -> Report:
+    """The report's HTML and figures."""
+    series, table, other = result.series, result.data.table, result.other_products
     # Products with the most data come first. The order never looks at an answer.
-    products = series.groupby("product", sort=False)["used"].sum()
-    products = products.sort_values(ascending=False, kind="stable").index
-    on_prices = edges[(edges["cause"] != "Q") & (edges["effect"] != "Q")]
-    demand = edges.query("decided and cause == 'Pr' and effect == 'Q'")["coefficient"]
-    other = result.other_reading
-    shares = series.groupby("product")["prices"].value_counts(normalize=True)
+    sizes = result.products["stores"] * result.products["periods"]
+    order = sizes.sort_values(ascending=False, kind="stable").index
+    products = _with_text(result.products.loc[order])
+    cards = [_card(result, row) for row in _drawn(series, products["product"])]
+    figures: dict[str, Any] = dict.fromkeys(
+        f"series-{i + 1}.svg" for i in range(MOST_CARDS)
+    )
+    figures |= {f"series-{i + 1}.svg": card["chart"] for i, card in enumerate(cards)}
+    spaced = table.iloc[:: 1 + len(table) // 100_000]
     return render(
         "scanner",
-        {},
+        {"products.svg": _chart(products), **figures},
         result=result,
         data=result.data,
         settings=result.settings,
-        counts={pair: tally(series, pair) for pair in PAIRS},
-        other_counts=None if other is None else tally(other, "prices"),
-        undecided=on_prices["reason"][~on_prices["decided"]].value_counts().to_dict(),
-        leaning=len(on_prices.query("not decided and cause == 'Pr'")),
-        margin=1 - (result.data.table["Pm"] / result.data.table["Pr"]).median(),
-        by_product=Counter(answer for _, answer in shares.index[shares > 0.5]),
-        sloping_down=int((demand < 0).sum()),
-        likeness=_store_likeness(result.data.table, products[:MOST_PRODUCTS]),
-        products=[_product(series, product) for product in products[:MOST_PRODUCTS]],
-        cards=[_card(result, row) for row in _drawn(series, products)],
-        checks=_checks(series),
-        listing=series.assign(failed=_failed(series)),
-        reasons=left_out.groupby("reason", observed=True)["rows"].sum().reset_index(),
-        faults=result.failures.value_counts("reason").reset_index(),
-        unrecorded=_unrecorded(result),
+        products=products,
+        most_products=MOST_PRODUCTS,
+        other=None if other is None else _with_text(other.loc[order]),
+        counts=tally(series, "prices"),
+        other_counts=None if other is None else tally(result.other_reading, "prices"),
+        margin=1 - (spaced["Pm"] / spaced["Pr"]).median() if "Pm" in table else None,
+        cards=cards,
+        checks={
+            name: (int(series[name].sum()), int(series[name].count())) for name in CHECKS
+        },
+        left_out=result.left_out,
     )
 
 
-def _store_likeness(table: pd.DataFrame, products: Any) -> float | None:
-    """The median correlation between two stores' retail prices for one product."""
-    medians = []
-    for _, rows in table[table["product"].isin(products)].groupby("product", observed=True):
-        rows = rows[rows["store"].isin(rows["store"].unique()[:MOST_COMPARED])]
-        wide = rows.astype({"store": str}).pivot(index="time", columns="store", values="Pr")
-        pairs = wide.corr(min_periods=20).to_numpy()[np.triu_indices(wide.shape[1], 1)]
-        if np.isfinite(pairs).any():
-            medians.append(np.nanmedian(pairs))
-    return float(np.median(medians)) if medians else None
+def _with_text(products: pd.DataFrame) -> pd.DataFrame:
+    """Each product's name and code in one label, and each interval as text."""
+    texts = {
+        f"{name}_text": [
+            interval(*row)
+            for row in products[[name, f"{name}_lower", f"{name}_upper"]].values
+        ]
+        for name in ESTIMATES
+    }
+    labels = [
+        f"{name} ({code})"
+        if name not in ("", code) and code
+        else name or code or "The product"
+        for name, code in products[["name", "product"]].values
+    ]
+    return products.assign(label=labels, **texts)
 
 
-def _product(series: pd.DataFrame, product: str) -> dict[str, Any]:
-    rows = series[series["product"] == product]
-    return {"code": product, "name": rows["name"].iloc[0], "counts": tally(rows, "prices")}
+def _chart(products: pd.DataFrame) -> Figure | None:
+    """Every product's estimates with their intervals, in the order of the elasticities."""
+    titles = {"elasticity": "Elasticity", "pass_through": "Pass-through\nat once"}
+    names = [name for name in titles if products[name].notna().any()]
+    if not names:
+        return None
+    rows = products.dropna(subset=names, how="all").sort_values(names)
+    few, y = len(rows) <= MOST_PRODUCTS, np.arange(len(rows))
+    with plt.rc_context(STYLE):
+        figure = Figure((4.7, 1.1 + 0.36 * len(rows) if few else 4.5))
+        axes = figure.subplots(
+            1, len(names), sharey=True, squeeze=False, gridspec_kw={"wspace": 0.08}
+        )[0]
+        for ax, name in zip(axes, names, strict=True):
+            x, lower, upper = (rows[name + end] for end in ("", "_lower", "_upper"))
+            colours = faces = np.full(len(rows), INK)
+            if name == "elasticity":
+                colours = np.where(rows["variation"] == "over time", ORANGE, BLUE)
+                faces = np.where(colours == ORANGE, "white", BLUE)
+            ax.axvline(0, color=GREY, linewidth=0.8)
+            ax.hlines(
+                y, lower, upper, colours, lw=1.7 if few else 0.6, alpha=1 if few else 0.4
+            )
+            ax.scatter(x, y, 22 if few else 3, faces, edgecolors=colours, zorder=3)
+            # One wild interval, or one wild product in hundreds, must not squeeze the rest.
+            low, high = x.quantile([0, 1] if few else [0.01, 0.99])
+            low, high = (
+                min(max(lower.min(), low - 2), 0),
+                max(min(upper.max(), high + 2), 0),
+            )
+            ax.set(
+                xlabel=titles[name],
+                xlim=np.array([low, high]) + np.array([-0.06, 0.06]) * (high - low),
+            )
+            ax.spines["left"].set_visible(False)
+            ax.tick_params(left=False)
+            ax.grid(axis="both" if few else "x")
+        axes[0].set_ylim(len(rows) - 0.5, -0.5)
+        if few:
+            labels = [
+                fill(label, 23, max_lines=2, placeholder="…") for label in rows["label"]
+            ]
+            axes[0].set_yticks(y, labels, parse_math=False)
+        else:
+            axes[0].set(yticks=[], ylabel=f"{len(rows):,} products, the most elastic first")
+    return figure
 
 
-def _drawn(series: pd.DataFrame, products: pd.Index) -> list[dict[str, Any]]:
+def _drawn(series: pd.DataFrame, products: pd.Series) -> list[dict[str, Any]]:
     """The longest series of each product, then the next longest, until the page is full."""
-    ranked = series.assign(
-        failed=_failed(series),
-        turn=series.groupby("product")["used"].rank(method="first", ascending=False),
-        place=products.get_indexer(series["product"]),
+    ranked = series.astype({"used": int}).assign(
+        turn=lambda s: s.groupby("product")["used"].rank(method="first", ascending=False),
+        place=pd.Index(products).get_indexer(series["product"]),
     )
     chosen = ranked.sort_values(["turn", "place"]).head(MOST_CARDS)
     return chosen.sort_values("place", kind="stable").to_dict("records")
 
 
-def _failed(series: pd.DataFrame) -> list[str]:
-    words = np.array([failing for _, failing in CHECKS.values()])
-    holds = series[list(CHECKS)].fillna(True).to_numpy(bool)
-    return [", ".join(words[~row]) for row in holds]
+def _card(result: ScannerFindings, row: dict[str, Any]) -> dict[str, Any]:
+    """A series with its edges, and its prices as SVG paths in a unit box, broken at gaps."""
 
-
-def _checks(series: pd.DataFrame) -> pd.DataFrame:
-    rows = [
-        (asks, int(series[name].sum()), int(series[name].count()))
-        for name, (asks, _) in CHECKS.items()
-    ]
-    table = pd.DataFrame(rows, columns=["assumption", "passed", "tested"])
-    return table.assign(share=table["passed"] / table["tested"])
-
-
-def _card(result: "ScannerResult", row: dict[str, Any]) -> dict[str, Any]:
     def own(table: pd.DataFrame) -> pd.DataFrame:
         return table[
             (table["store"] == row["store"]) & (table["product"] == row["product"])
         ]
 
-    edges = own(result.edges)
-    labels = {
-        (edge.cause, edge.effect): percent(edge.share)
-        for edge in edges[edges["decided"]].itertuples()
-    }
-    figure = plt.figure(figsize=(1.9, 1.6), layout="none")
-    ax = figure.add_axes((0, 0, 1, 1))
-    draw_graph(edges, ax, variables=("Pr", "Pm", "Q"), labels=labels, size=11)
-    chart = _price_chart(own(result.data.table))
-    return row | {
-        "edges": edges.to_dict("records"),
-        "graph": address(_svg(figure)),
-        **chart,
-    }
-
-
-def _price_chart(rows: pd.DataFrame) -> dict[str, Any]:
-    """Both prices as SVG paths in a box of 200 by 100, broken at each gap."""
-    time, prices = rows["time"].to_numpy(), rows[["Pr", "Pm"]]
+    rows = own(result.data.table)
+    time, prices = rows["time"].to_numpy(), rows.filter(["Pr", "Pm"])
     low, high = prices.min(axis=None), prices.max(axis=None)
-    x = 200 * (time - time[0]) / np.ptp(time)
-    moves = np.where(np.diff(time, prepend=time[0]) == 1, "L", "M")
-    heights = 97 - 94 * (prices - low) / (high - low)
-    paths = {
-        name: "".join(map("{}{:.1f} {:.1f}".format, moves, x, heights[name]))
-        for name in prices
+    paths = {}
+    for name, values in ((high - prices) / (high - low)).items():
+        known, heights = time[values.notna()], values.dropna()
+        moves = np.where(np.diff(known, prepend=known[:1]) == 1, "L", "M")
+        x = (known - time[0]) / np.ptp(time)
+        paths[name] = "".join(map("{}{:.4f} {:.3f}h0".format, moves, x, heights))
+    ends = [result.data.labels[period] for period in (time[0], time[-1])]
+    chart = {
+        "paths": paths,
+        "low": low,
+        "high": high,
+        "ends": ends,
+        "step": result.data.step,
     }
-    return {"paths": paths, "low": low, "high": high}
-
-
-def _unrecorded(result: "ScannerResult") -> int:
-    """The periods without a usable row, between each series' first and last."""
-    times = result.data.table.groupby(KEYS, observed=True)["time"]
-    return int((times.max() - times.min() + 1 - times.size()).sum())
+    return row | {
+        "edges": own(result.edges).to_dict("records"),
+        "chart": fill_template("prices.svg", **chart),
+    }

@@ -1,39 +1,40 @@
-"""The analysis of one store and product, which a sweep repeats for each."""
+"""The analysis of one product in one store, which a sweep repeats for each."""
 
 from dataclasses import dataclass
-from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from retailcausal.checks import InputError, require_count
-from retailcausal.data.bundled import VARIABLES
-from retailcausal.discovery import var_lingam
-from retailcausal.discovery.assumptions import assumptions_held
+from retailcausal.discovery import Knowledge, assumptions_held, var_lingam
 from retailcausal.discovery.estimation import LingamSettings
-from retailcausal.graphs import EDGE_COLUMNS, relation
+from retailcausal.graphs import relation
 
 FEWEST_ROWS = 20
-COLUMNS = pd.Index(VARIABLES)
+RARE_ZEROS = 0.05
 PAIRS = {"prices": ("Pr", "Pm"), "demand": ("Pr", "Q"), "cost_and_quantity": ("Pm", "Q")}
-FITTED = [*EDGE_COLUMNS, "coefficient", "se", "pvalue"]
+FITTED = ["cause", "effect", "decided", "reason", "coefficient", "se", "pvalue"]
 RESAMPLED = ["share", "reverse_share", "lower", "upper"]
 CHECKS = {
-    "non-Gaussian shocks": "non_gaussian",
-    "independent shocks": "independent",
-    "no autocorrelation": "no_autocorrelation",
-    "stable VAR": "stable",
+    "non_gaussian": "non-Gaussian shocks",
+    "independent": "independent shocks",
+    "no_autocorrelation": "no autocorrelation",
+    "stable": "stable VAR",
 }
+NO_COST = "no cost"
+# Prices are set before the period's sales are made.
+WITH_COST = Knowledge(tiers=[["Pr", "Pm"], ["Q"]])
+WITHOUT_COST = Knowledge(tiers=[["Pr"], ["Q"]])
 
 
 @dataclass(frozen=True)
-class Settings:
+class SeriesSettings:
     """How every series is analysed."""
 
     method: str
     lags: int | None
-    logs: bool
+    logs: bool | None
     draws: int
     seed: int
 
@@ -44,57 +45,96 @@ class Settings:
             require_count("lags", self.lags, least=0, most=366)
 
 
-class Fitted(NamedTuple):
-    """One series' rows of ``edges.csv``, and its row of ``series.csv``."""
+def fit_series(
+    rows: dict[str, np.ndarray], settings: SeriesSettings, controls: list[str], period: str
+) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """One series' row of ``series.csv``, and its rows of ``edges.csv``.
 
-    edges: list[tuple[Any, ...]]
-    summary: dict[str, Any]
-
-
-def fit_series(values: np.ndarray, settings: Settings) -> Fitted:
-    """Fit VAR-LiNGAM to an array of time, Pr, Pm and Q, check it and bootstrap it.
-
-    Every series gets the same seed, so its answer does not depend on which others
-    are in the file.
+    Every series gets the same seed, so its answer does not depend on the others.
     """
-    _require_usable(values[:, 1:])
-    if settings.logs:
-        values = np.column_stack([values[:, 0], np.log(values[:, 1:])])
-    time = pd.Index(values[:, 0].astype(np.int64), name="time")
-    frame = pd.DataFrame(values[:, 1:], time, COLUMNS)
-    fit = var_lingam(frame, "time", settings.method, settings.lags, seed=settings.seed)
-    # Selecting columns in pandas would take a tenth of the whole fit.
-    pick = itemgetter(*map(fit.edges.columns.tolist().index, FITTED))
-    edges = [pick(row) for row in fit.edges.to_numpy().tolist()]
-    summary: dict[str, Any] = {"rows": len(values), "used": fit.nobs, "lags": fit.lags}
-    table = {name: [edge[i] for edge in edges] for i, name in enumerate(EDGE_COLUMNS)}
-    summary |= {name: relation(table, *pair) for name, pair in PAIRS.items()} | _checks(fit)
-    if not settings.draws:
-        return Fitted([edge + (np.nan,) * len(RESAMPLED) for edge in edges], summary)
-    spread = fit.bootstrap(settings.draws, seed=settings.seed)
-    drawn = {(row.cause, row.effect): row for row in spread.edges.itertuples()}
-    for i, (cause, effect, *_) in enumerate(edges):
-        row = drawn.get((cause, effect))
-        interval = (row.lower, row.upper) if row else (0.0, 0.0)
-        edges[i] += (spread.share(cause, effect), spread.share(effect, cause), *interval)
-    return Fitted(edges, summary | {"draws": spread.draws})
-
-
-def _require_usable(values: np.ndarray) -> None:
-    """The commonest faults, in a retailer's words."""
-    if len(values) < FEWEST_ROWS:
+    if len(rows["Q"]) < FEWEST_ROWS:
         raise InputError(f"It has fewer than {FEWEST_ROWS} usable rows.")
-    watched = {
-        "retail price": values[:, 0],
-        "cost": values[:, 1],
-        "quantity": values[:, 2],
-        "margin": values[:, 1] / values[:, 0],
-    }
-    for name, column in watched.items():
-        if np.ptp(column) <= 1e-9 * abs(column[0]):
-            raise InputError(f"Its {name} never changes.")
-
-
-def _checks(fit: Any) -> dict[str, bool]:
+    for name, words in {"Pr": "retail price", "Q": "quantity"}.items():
+        if _constant(rows[name]):
+            raise InputError(f"Its {words} never changes.")
+    costless = _why_no_cost(rows)
+    columns, scale = _scaled(rows, ["Pr"] if costless else ["Pr", "Pm"], settings.logs)
+    columns |= {name: rows[name] for name in controls}
+    fit = var_lingam(
+        pd.DataFrame(columns, pd.Index(rows["time"], name=period)),
+        period,
+        settings.method,
+        settings.lags,
+        exog=controls,
+        knowledge=WITHOUT_COST if costless else WITH_COST,
+        seed=settings.seed,
+    )
+    table = dict(zip(fit.edges.columns, fit.edges.to_numpy().T, strict=True))
+    edges = [{name: table[name][i] for name in FITTED} for i in range(len(fit.edges))]
+    summary = {"rows": len(rows["Q"]), "used": fit.nobs, "lags": fit.lags, "scale": scale}
+    for name, pair in PAIRS.items():
+        summary[name] = NO_COST if costless and "Pm" in pair else relation(table, *pair)
     held = assumptions_held(fit)
-    return {column: held[name] for name, column in CHECKS.items() if name in held}
+    summary |= {name: held.get(assumption) for name, assumption in CHECKS.items()}
+    if settings.draws:
+        spread = fit.bootstrap(settings.draws, level=0.95, seed=settings.seed)
+        summary["draws"] = spread.draws
+        drawn = {(e.cause, e.effect): (e.lower, e.upper) for e in spread.edges.itertuples()}
+        for edge in edges:
+            pair = edge["cause"], edge["effect"]
+            shares = spread.share(*pair), spread.share(*pair[::-1])
+            edge.update(zip(RESAMPLED, (*shares, *drawn.get(pair, (0, 0))), strict=True))
+    return summary | {"answer": _answer(edges, scale, costless)}, edges
+
+
+def _constant(values: np.ndarray) -> bool:
+    return bool(np.nanmax(values) - np.nanmin(values) <= 1e-9 * np.nanmax(values))
+
+
+def _why_no_cost(rows: dict[str, np.ndarray]) -> str:
+    if "Pm" not in rows or np.isfinite(rows["Pm"]).sum() < max(
+        FEWEST_ROWS, len(rows["Q"]) / 2
+    ):
+        return "The cost is not recorded." if "Pm" not in rows else "Most rows lack a cost."
+    if _constant(rows["Pm"] / rows["Pr"]):
+        return "The margin never changes, so the cost only repeats the price."
+    # Worked out from a rounded margin, a steady cost wobbles in its last digits.
+    if np.nanmax(rows["Pm"]) < 1.001 * np.nanmin(rows["Pm"]):
+        return "The cost never changes."
+    return ""
+
+
+def _scaled(
+    rows: dict[str, np.ndarray], prices: list[str], logs: bool | None
+) -> tuple[dict[str, np.ndarray], str]:
+    """The variables on the scale that suits them, and the name of that scale."""
+    sold = rows["Q"]
+    if logs is False:
+        return {name: rows[name] for name in [*prices, "Q"]}, "levels"
+    columns = {name: np.log(rows[name]) for name in prices}
+    if logs or np.mean(sold == 0) <= RARE_ZEROS:
+        return columns | {"Q": np.log(np.where(sold > 0, sold, np.nan))}, "logs"
+    # Without its zeros a slow seller would seem to answer less to its price. As a
+    # multiple of their mean, sales keep them, and a coefficient is still an elasticity.
+    return columns | {"Q": sold / sold.mean()}, "sales over their mean"
+
+
+def _answer(edges: list[dict[str, Any]], scale: str, costless: str) -> str:
+    """What a series' graph says, in plain words."""
+    found = {frozenset((edge["cause"], edge["effect"])): edge for edge in edges}
+    demand, link = (found.get(frozenset(PAIRS[name])) for name in ("demand", "prices"))
+    sales = "Sales show no clear response to the price."
+    if demand:
+        size, unit = abs(demand["coefficient"]), " units" if scale == "levels" else "%"
+        rise = "1 higher" if scale == "levels" else "1% higher"
+        way = "lower" if demand["coefficient"] < 0 else "higher"
+        sales = f"A price {rise} goes with sales {size:,.1f}{unit} {way}."
+    if costless or not link:
+        return f"{sales} {costless or 'Price and cost show no link within a period.'}"
+    way = "together" if link["coefficient"] > 0 else "in opposite ways"
+    order = f"in an order that is undecided ({link['reason']})"
+    if link["decided"] and link["cause"] == "Pm":
+        order = "and the data put the cost first"
+    elif link["decided"]:
+        order = "and the data put the price first, as noise in the recorded cost also would"
+    return f"{sales} Within a period price and cost move {way}, {order}."

@@ -45,7 +45,7 @@ def spellings(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     except TypeError:  # The cells hold lists.
         codes, distinct = pd.factorize(column.map(lambda _: "(a list)"))
     codes[codes < 0] = len(distinct)
-    return codes, [*(str(value).strip() for value in distinct.tolist()), ""]
+    return codes.astype(np.int32), [*(str(v).strip() for v in distinct.tolist()), ""]
 
 
 def empty_spellings(extra: Iterable[object]) -> frozenset[str]:
@@ -89,7 +89,8 @@ def read_numbers(
         else:
             read[name] = Numbers(cells[name].to_numpy(float, na_value=np.nan, copy=True))
         values = read[name].values
-        values[np.isin(values, [_value(text, "point") for text in empty])] = np.nan
+        marks = [_value(text, "point") for text in empty]
+        values[np.isin(values, [mark for mark in marks if not math.isnan(mark)])] = np.nan
         if np.isinf(values).any():
             raise _unreadable("inf", headers[name], place(int(np.isinf(values).argmax())))
     return read

@@ -118,8 +118,8 @@ def _from_frame(frame: pd.DataFrame, choose: Chooser) -> Table:
 
 
 def _connect(folder: str) -> duckdb.DuckDBPyConnection:
-    # Past its memory limit DuckDB moves data to the folder. It needs no extension.
-    settings = {"memory_limit": "1GB", "autoinstall_known_extensions": "false"}
+    # Short of memory, DuckDB moves data to the folder. It needs no extension.
+    settings = {"autoinstall_known_extensions": "false"}
     threads = str(min(os.cpu_count() or 1, 8))
     db = duckdb.connect(config={**settings, "temp_directory": folder, "threads": threads})
     # In a notebook without ipywidgets DuckDB has no bar, and refuses even to turn it off.
@@ -216,24 +216,30 @@ def _fetch(
         parameters += [numbers, words] if words else [numbers]
     names = ", ".join(f"c{i}" for i in range(len(scan.header)))
     wanted = ", ".join(f"c{i}" for i in set(chosen.values()))
-    db.execute(
-        f"CREATE TABLE kept AS SELECT {wanted} FROM {scan.query} AS file({names}) "
-        f"WHERE {' AND '.join(tests)}",
-        parameters,
+    rows = (
+        f"(SELECT {wanted} FROM {scan.query} AS file({names}) WHERE {' AND '.join(tests)})"
     )
-    columns = {i: _column(db, f"c{i}") for i in set(chosen.values())}
-    return pd.DataFrame({name: columns[i] for name, i in chosen.items()}, copy=False)
+    if keep:
+        db.execute(f"CREATE TABLE kept AS FROM {rows}", parameters)
+        rows, parameters = "kept", []
+    frame = _as_categories(db, rows, parameters)
+    return pd.DataFrame({name: frame[f"c{i}"] for name, i in chosen.items()}, copy=False)
 
 
-def _column(db: Any, name: str) -> pd.Series:
-    kind = db.execute(f"SELECT any_value(typeof({name})) FILTER ({name} NOTNULL) FROM kept")
-    if kind.fetchone()[0] != "VARCHAR":
-        return db.execute(f"SELECT {name} FROM kept").df()[name]
-    # An ENUM arrives as categories: one string a spelling, not one a row.
-    db.execute(
-        f"CREATE TYPE {name}s AS ENUM (SELECT {name} FROM kept WHERE {name} NOTNULL)"
-    )
-    return db.execute(f"SELECT {name}::{name}s AS {name} FROM kept").df()[name]
+def _as_categories(db: Any, rows: str, parameters: list[Any]) -> pd.DataFrame:
+    """The rows, with one string a spelling and not one a cell.
+
+    A first scan lists the spellings. Reading twice is cheaper than holding the text.
+    """
+    kinds = {c[0]: c[1] for c in db.execute(f"DESCRIBE FROM {rows}", parameters).fetchall()}
+    texts = [name for name, kind in kinds.items() if kind == "VARCHAR"]
+    lists = ", ".join(["count(*)", *(f"list(DISTINCT {name}) AS {name}" for name in texts)])
+    db.execute(f"CREATE TABLE spelt AS SELECT {lists} FROM {rows}", parameters)
+    for name in texts:
+        spellings = f"SELECT unnest(list_append({name}, '')) AS text FROM spelt"
+        db.execute(f"CREATE TYPE {name}s AS ENUM (FROM ({spellings}) WHERE text NOTNULL)")
+    columns = ", ".join(f"{c}::{c}s AS {c}" if c in texts else c for c in kinds)
+    return db.execute(f"SELECT {columns} FROM {rows}", parameters).df()
 
 
 def _explain(error: Exception, path: Path) -> str:
