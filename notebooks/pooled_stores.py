@@ -145,7 +145,7 @@ page.figure(
 #
 # $$E[Q_{st}] = \exp(a_s + b_t + \beta \log P_{st}).$$
 #
-# The estimate is right whenever this mean is right, whether or not sales follow a Poisson distribution. It gives busy weeks more weight than logarithms do, so on real data the two slopes differ a little. If a file has no row for a week without sales, as in the Dominick's archive, the package uses the Poisson distribution with its zero cut off. That does lean on the distribution.
+# The estimate is right whenever this mean is right, whether or not sales follow a Poisson distribution. It gives busy weeks more weight than logarithms do, so on real data the two slopes differ a little. If a file has no row for a week without sales, as in the Dominick's archive, the package uses a distribution of counts with its zero cut off, and the answer then does lean on that distribution.
 #
 # **Rows are not independent.** Stores are near copies of one another, and a week resembles the last. *Clustered standard errors* allow any dependence within a group of rows, and rely only on the groups being independent. We cluster by blocks of consecutive weeks, and by store.
 #

@@ -17,4 +17,5 @@ def fit():
     fits[:] = [pyfixest.fepois("Q ~ p | store + week", rows, vcov={"CRV1": "store+block"})]
 
 
+fit()  # The first call compiles.
 print(json.dumps({"seconds": median_seconds(fit), "estimate": fits[0].coef()["p"]}))

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.signal import lfilter
-from statsmodels.discrete.truncated_model import TruncatedLFPoisson
+from statsmodels.discrete.truncated_model import TruncatedLFNegativeBinomialP
 
 from retailcausal import InputError, panel
 from retailcausal.data import load_juice
@@ -43,8 +43,7 @@ def chain(seed, level=100.0, stores=30, weeks=120, memory=0.0, noise=0.2, spread
 )
 def test_estimates_and_clustered_errors_are_pyfixests(product, model, options):
     rows = load_juice().query("product == @product")
-    # Sales in dozens are not whole numbers, so the likelihood is the plain Poisson.
-    found = panel.elasticity(rows.assign(Q=rows.Q / 12), **options)
+    found = panel.elasticity(rows, **options)
     assert found.estimate == pytest.approx(PYFIXEST[product][model]["estimate"], abs=1e-5)
     assert found.se == pytest.approx(max(PYFIXEST[product][model]["se"]), rel=1e-4)
 
@@ -60,12 +59,18 @@ def test_removing_effects_from_a_table_with_gaps_gives_pyfixests_slope(product):
     assert slope == pytest.approx(PYFIXEST[product]["least squares"], abs=1e-6)
 
 
-def test_the_truncated_likelihood_is_statsmodels():
-    rows = chain(0, level=1, stores=4).query("Q > 0")
-    design = pd.get_dummies(rows.store, dtype=float).assign(p=np.log(rows.Pr)).to_numpy()
-    theirs = TruncatedLFPoisson(rows.Q.to_numpy(), design).fit(method="newton", disp=0)
-    ours = panel.elasticity(rows, variation="over time")
-    assert ours.truncated and ours.estimate == pytest.approx(theirs.params[-1], abs=1e-4)
+def test_with_zeros_unrecorded_the_estimate_is_near_statsmodels_maximum_likelihood():
+    rows = chain(0, level=1, stores=4, weeks=2000, noise=0.5).query("Q > 0")
+    design = (
+        pd.get_dummies(rows.store, dtype=float)
+        .assign(a=1.0 * rows.advert, p=np.log(rows.Pr))
+        .to_numpy()
+    )
+    theirs = TruncatedLFNegativeBinomialP(rows.Q.to_numpy(), design).fit(
+        maxiter=200, disp=0
+    )
+    ours = panel.elasticity(rows, controls="advert", variation="over time")
+    assert ours.truncated and ours.estimate == pytest.approx(theirs.params[-2], abs=ours.se)
 
 
 @pytest.mark.parametrize(
@@ -76,8 +81,16 @@ def test_the_truncated_likelihood_is_statsmodels():
         ({"stores": 4, "memory": 0.7}, 0),
         ({"level": 0.6}, 0),
         ({"level": 0.6}, 1),
+        ({"level": 0.6, "noise": 0.6}, 1),
     ],
-    ids=["fast", "dependent weeks", "four stores", "slow", "slow, zeros unrecorded"],
+    ids=[
+        "fast",
+        "dependent weeks",
+        "four stores",
+        "slow",
+        "zeros unrecorded",
+        "and uneven",
+    ],
 )
 def test_a_planted_elasticity_is_found_despite_the_calendar(design, least):
     tables = [chain(seed, **design) for seed in range(60)]
@@ -144,7 +157,11 @@ def test_units_order_and_absorbed_controls_change_nothing(seed):
         (lambda t: t.assign(Q=np.nan), {}, "No row has all"),
         (lambda t: t, {"controls": ["adverts"]}, "Did you mean 'advert'"),
         (lambda t: t, {"controls": ["Pr"]}, "cannot be a control"),
-        (lambda t: t.assign(id=t.index.astype(str)), {"controls": "id"}, "cannot become dummies"),
+        (
+            lambda t: t.assign(id=t.index.astype(str)),
+            {"controls": "id"},
+            "cannot become dummies",
+        ),
     ],
 )
 def test_what_cannot_be_used_is_refused_with_its_cause(change, options, message):

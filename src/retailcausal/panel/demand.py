@@ -23,7 +23,9 @@ AMONG_STORES, OVER_TIME = "among stores", "over time"
 LEAST_PERIODS = 6
 # Fewer stores than this cannot show how much stores differ.
 CLUSTERED_STORES = 10
-MOST_STEPS = 100
+MOST_STEPS = 200
+# Counts without their zeros say little about a variance beyond this.
+MOST_EXCESS = 1.0
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,8 +33,8 @@ class Elasticity(Displayed):
     """The percentage change in sales for a 1% rise in price, with a 95% interval.
 
     ``variation`` is ``"among stores"`` or ``"over time"``. ``spread`` is the standard
-    deviation of that variation in log price. ``truncated`` says that no row had zero
-    sales, so that periods without sales were taken to be unrecorded.
+    deviation of that variation in log price. ``truncated`` says that the product
+    sells slowly, and that its periods without sales were taken to be unrecorded.
     """
 
     estimate: float
@@ -69,8 +71,8 @@ def elasticity(
     the period effects are dropped, and it rests on differences over time.
 
     Poisson regression needs no logarithm of sales, so periods without sales count. If
-    sales are whole numbers and never 0, such periods were not recorded, and the
-    likelihood is the zero-truncated one. For a fast seller the two are the same.
+    sales are counts that are often 1 and never 0, such periods were not recorded, and
+    the mean is that of a negative binomial count with its zero cut off.
 
     Errors are clustered by blocks of :math:`\sqrt T` consecutive periods, so that stores
     may be near copies and periods dependent. From ten stores they are also clustered
@@ -92,7 +94,8 @@ def elasticity(
         raise InputError(f"{listed([quantity])} is negative in some rows. Leave those out.")
     if np.count_nonzero(np.bincount(rows.period)) < LEAST_PERIODS:
         raise InputError(f"An elasticity needs at least {LEAST_PERIODS} periods.")
-    truncated = bool(sales.min() >= 1 and (sales == sales.round()).all())
+    slow = np.mean(sales == 1) > 0.02 and (sales == sales.round()).all()
+    truncated = bool(slow and sales.min() > 0)
     for choice in [variation] if variation else [AMONG_STORES, OVER_TIME]:
         if found := _estimate(rows, choice, truncated):
             return found
@@ -122,10 +125,10 @@ def _estimate(rows: Rows, variation: str, truncated: bool) -> Elasticity | None:
     spread = float(_beyond_others(left[:, useful], 1.0).std()) if useful[-1] else 0.0
     if spread < ROUNDING:
         return None
-    fitted = _poisson(rows.store, times, x[:, useful], rows.values[:, 1], truncated)
-    if fitted is None:
-        return None
-    estimate, scores, information = fitted
+    sales = rows.values[:, 1]
+    estimate, scores, information = _poisson(
+        rows.store, times, x[:, useful], sales, truncated
+    )
     blocks = rows.period * max(int(span**0.5), LEAST_PERIODS) // span
     clusterings = [blocks]
     if (
@@ -156,30 +159,43 @@ def _estimate(rows: Rows, variation: str, truncated: bool) -> Elasticity | None:
 
 def _poisson(
     store: np.ndarray, period: np.ndarray, x: np.ndarray, sales: np.ndarray, truncated: bool
-) -> tuple[float, np.ndarray, np.ndarray] | None:
+) -> tuple[float, np.ndarray, np.ndarray]:
     """The last column's coefficient, and each row's share of its score and information.
 
     Each of Newton's steps is a weighted regression, with the effects taken out.
     """
-    eta, last = np.log(sales + 0.1 * sales.mean()), np.inf
+    eta, last, excess = np.log(sales + 0.1 * sales.mean()), np.inf, 1e-6
     for _ in range(MOST_STEPS):
-        mean = variance = rate = np.exp(eta)
+        mean = slope = rate = np.exp(eta)
+        implied = excess
         if truncated:
-            mean = rate / -np.expm1(-rate)
-            variance = mean * (1 + rate - mean)
-        target = eta + (sales - mean) / variance
-        left = within(store, period, np.column_stack([target, x]), variance)
-        weighted = left[:, 1:].T * variance
+            mean, slope = _given_a_sale(rate, excess)
+            # Counts with this excess variance have E[Q (Q - 1)] = (1 + excess) rate mean.
+            implied = np.clip(sales @ (sales - 1) / (rate @ mean) - 1, 1e-6, MOST_EXCESS)
+            excess += (implied - excess) / 3  # A whole step would overshoot.
+        target = eta + (sales - mean) / slope
+        left = within(store, period, np.column_stack([target, x]), slope)
+        weighted = left[:, 1:].T * slope
         beta = np.linalg.solve(weighted @ left[:, 1:], weighted @ left[:, 0])
-        if abs(beta[-1] - last) < 1e-6:
-            price = _beyond_others(left[:, 1:], variance)
-            return float(beta[-1]), price * (sales - mean), price**2 * variance
+        if (
+            abs(beta[-1] - last) < (2e-3 if truncated else 1e-6)
+            and abs(implied - excess) < 0.01
+        ):
+            price = _beyond_others(left[:, 1:], slope)
+            return float(beta[-1]), price * (sales - mean), price**2 * slope
         step = target - (left[:, 0] - left[:, 1:] @ beta) - eta
         eta, last = (
             np.maximum(eta + np.clip(step, -3, 3), np.log(sales.mean()) - 20),
             beta[-1],
         )
-    return None
+    raise InputError("There are too few sales at some prices for an elasticity to settle.")
+
+
+def _given_a_sale(rate: np.ndarray, excess: float) -> tuple[np.ndarray, np.ndarray]:
+    """A negative binomial count's mean if it is not 0, and that mean's slope in log rate."""
+    sells = -np.expm1(-np.log1p(excess * rate) / excess)
+    mean = rate / sells
+    return mean, mean * (1 - mean * (1 - sells) / (1 + excess * rate))
 
 
 def _beyond_others(x: np.ndarray, weight: np.ndarray | float) -> np.ndarray:
