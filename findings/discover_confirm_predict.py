@@ -1,50 +1,43 @@
 """What the prose of notebooks/discover_confirm_predict.py states in words."""
 
-from retailcausal.studies.lai_bessler.leadership import RETAILER
+
+def kept(votes):
+    return [(a, b) for a, b in pairs if votes.get((f"{a} and {b}", "no edge"), 0) < 0.5]
+
 
 # Discover
-assert discovered == [("Pr", "Q")]
+assert kept(votes) == graphs["discovered"]
 
 # Confirm
 z = tested["estimate"].abs() / tested["blocks of weeks"]
 assert fits["discovered"].fit["df"] == 7 and wider.min() > 3
 assert z["Pm", "Q"] < 1.96 < z.drop(("Pm", "Q")).min()
-assert tested.loc[("Pm", "Q"), "estimate"] > 1.96 * whole.loc[("Pm", "Q"), "se"]
+assert paths(whole)["Pm", "Q"] > 1.96 * paths(whole, "se")["Pm", "Q"]
 
 # Fit cannot confirm a direction
-assert np.allclose(indices.loc[MANUFACTURER, shown], indices.loc[RETAILER, shown])
-assert indices.loc[RETAILER, "df"] == 6 and indices.loc[RETAILER, "cfi"] > 0.95
+assert np.allclose(indices.loc["Pm → Pr"], indices.loc["Pr → Pm"])
+assert indices.loc["Pr → Pm", "df"] == 6 and indices.loc["Pr → Pm", "cfi"] > 0.95
 
 # Predict
 assert 0.95 * errors["SEM"] < errors["network"] < errors.iloc[0] and covered < 0.87
 
 # A price cut
 assert 0.9**b < margin / (margin - 0.1)
-assert cut["sales"].between(22, 45).all() and (cut["gross profit"] < 0).all()
-assert (
-    np.allclose(cut.loc[MANUFACTURER, "unit cost"], 0)
-    and sem.loc[RETAILER, "unit cost"] < -1
-)
+assert answers["sales"].between(22, 45).all() and (answers["gross profit"] < 0).all()
+assert np.allclose(answers.loc["Pm → Pr", "unit cost"], 0)
+assert by_sem.loc["Pr → Pm", "unit cost"] < -1
+assert np.ptp(by_blocks) > 2 * np.ptp(own)
 
 # A rehearsal with a known answer
-for table in rehearsed.values():
-    miss = table - table.loc["truth"].iloc[0]
-    assert (miss.loc["right graph", ["sales", "unit cost"]].abs() < [6, 1.5]).all(axis=None)
-    assert (miss.loc["advertising left out", "sales"] > 6).all()
-    assert (miss.loc["arrow reversed", "unit cost"].abs() > 1).all()
+assert kept(rehearsal_votes) == graphs["Pr → Pm"]
+assert rehearsal_votes["Pr and Pm", "undecided"] > 0.5
+miss = rehearsed - truth
+assert (miss.loc["right graph", ["sales", "unit cost"]].abs() < [6, 1.5]).all(axis=None)
+assert (miss.loc["advertising left out", "sales"] > 6).all()
+assert (miss.loc["arrow reversed", "sales"].abs() < 6).all()
+assert truth["gross profit"] > 0 > rehearsed.loc["arrow reversed", "gross profit"].max()
 assert (miss.loc["booked cost", "unit cost"] > 1).all()
-assert (
-    leading.loc["truth", "gross profit"].item()
-    > 0
-    > leading.loc["arrow reversed", "gross profit"].max()
-)
-for table, arrows in zip(found.values(), study.GRAPHS.values(), strict=True):
-    assert set(map(frozenset, table[["cause", "effect"]].to_numpy())) == set(
-        map(frozenset, arrows)
-    )
-    assert set(map(tuple, table.query("decided")[["cause", "effect"]].to_numpy())) <= set(
-        arrows
-    )
+assert (miss.loc["booked cost", "gross profit"] < 0).all()
 
 # Exercise 1
 assert by_period.loc["early", "path"] < by_period.loc["middle", "path"]

@@ -7,43 +7,17 @@ import networkx as nx
 import pandas as pd
 
 from retailcausal.checks import InputError, listed, require_columns, suggestion
-from retailcausal.graphs import to_networkx
+from retailcausal.graphs import as_dag
 
 Blocks = dict[Hashable, tuple[Hashable, ...]]
 
 
 def read_graph(graph: Any) -> nx.DiGraph:
-    """A new acyclic graph, from a graph, pairs, an edge table or a result that has one."""
-    if not isinstance(graph, nx.Graph | pd.DataFrame):
-        graph = getattr(graph, "graph", getattr(graph, "edges", graph))
-    if isinstance(graph, pd.DataFrame):
-        require_columns(["cause", "effect"], graph.columns)
-        graph = to_networkx(graph if "decided" in graph else graph.assign(decided=True))
-    if isinstance(graph, nx.Graph):
-        graph = graph.edges() if graph.is_directed() else None
-    try:
-        dag = nx.DiGraph([_pair(edge) for edge in graph])
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            "The graph must be a networkx DiGraph, a list of (cause, effect) pairs, an edge "
-            "table or a fitted SEM."
-        ) from error
+    """The acyclic graph, less any node that has no arrow."""
+    dag = nx.DiGraph(list(as_dag(graph).edges))
     if not dag:
         raise InputError("The graph has no arrows, so there is nothing to predict.")
-    if not nx.is_directed_acyclic_graph(dag):
-        loop = [cause for cause, _ in nx.find_cycle(dag)]
-        raise InputError(
-            f"The graph has a cycle: {' → '.join(map(str, [*loop, loop[0]]))}. A Bayesian "
-            "network must be acyclic. Remove one of these arrows, or use a lagged column."
-        )
     return dag
-
-
-def _pair(edge: Any) -> tuple[Hashable, Hashable]:
-    if isinstance(edge, str):
-        raise TypeError("A name is not an arrow.")
-    cause, effect = edge
-    return cause, effect
 
 
 def read_blocks(blocks: Any, graph: nx.DiGraph, data: pd.DataFrame) -> Blocks:
