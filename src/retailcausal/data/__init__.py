@@ -1,5 +1,8 @@
 """Bundled data sets, file readers and simulators."""
 
+from importlib import import_module
+from typing import Any
+
 from retailcausal.data.bundled import (
     JUICE_PRODUCTS,
     OWN_LABEL,
@@ -62,3 +65,10 @@ __all__ = [
     "simulate_svar",
     "tuna_series",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    # The readers load DuckDB, so they are imported on first use.
+    if name in ("download", "official", "scanner_files"):
+        return import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
