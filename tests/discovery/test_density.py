@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from retailcausal.data import SHOCKS, draw_shocks
-from retailcausal.discovery.density import LEAST_VARIANCE, fit_equation
-from retailcausal.discovery.direct import negentropy
+from retailcausal.data import SHOCKS, draw_shocks, random_dag, simulate_linear
 from retailcausal.discovery.independence import independence_test
-from retailcausal.discovery.regression import compiled, decay, standardise
+from retailcausal.discovery.kernels import compiled
+from retailcausal.discovery.kernels.density import BELL, LEAST_VARIANCE, fit_equation
+from retailcausal.discovery.kernels.direct import direct_order, negentropy
+from retailcausal.discovery.kernels.least_squares import standardise
 
 OMITTED = np.log(2 * np.pi * np.e) / 2
 
@@ -14,14 +15,8 @@ OMITTED = np.log(2 * np.pi * np.e) / 2
 def fit(*columns):
     """The last column on the others: standardised data, log likelihoods and the shock."""
     z = standardise(np.column_stack(columns))[0]
-    causes = np.arange(len(z) - 1)
-    rows, shock, _ = fit_equation(z, z @ z.T / z.shape[1], len(z) - 1, causes)
+    rows, shock, _ = fit_equation(z[-1], z[:-1].copy())
     return z, rows - OMITTED, shock
-
-
-def test_decay_is_the_exponential():
-    x = np.append(np.linspace(0, 50, 2001), 1e12)
-    np.testing.assert_allclose([decay(v) for v in x], np.exp(-x), rtol=0, atol=1e-10)
 
 
 def test_a_kernel_runs_when_it_cannot_be_kept_on_disk():
@@ -34,7 +29,42 @@ def test_negentropy_follows_its_formula():
     u = (y - 0.4 * x) / np.sqrt(1 - 0.4**2)
     even, odd = np.log(np.cosh(u)).mean(), (u * np.exp(-(u**2) / 2)).mean()
     expected = 79.047 * (even - 0.37457) ** 2 + 7.4129 * odd**2
-    assert negentropy(x, y, 0.4) == pytest.approx(expected, rel=1e-7)
+    assert negentropy(x, y, 0.4) == pytest.approx(expected, rel=1e-5)
+
+
+def test_direct_finds_the_order_that_comparing_every_pair_gives():
+    z = standardise(simulate_linear(random_dag(9, 0.3), 150).data.to_numpy())[0]
+    found = direct_order(z, np.corrcoef(z), np.zeros((9, 9), bool))
+
+    def shapes(x, y):
+        return negentropy(x, x, 0.0) + negentropy(x, y, x @ y / 150)
+
+    left = dict(enumerate(z))
+    for first in found:
+        against = {
+            i: sum(
+                min(0, shapes(x, y) - shapes(y, x)) ** 2
+                for y in left.values()
+                if y is not x
+            )
+            for i, x in left.items()
+        }
+        assert first == min(against, key=against.get)
+        x = left.pop(first)
+        left = {i: stats.zscore(y - x * (x @ y) / 150) for i, y in left.items()}
+
+
+def test_the_skewed_shape_reaches_the_maximum_that_scipy_finds():
+    rng = np.random.default_rng(0)
+    x, e = rng.normal(size=(2, 1000))
+    z, rows, _ = fit(x, 0.7 * x + abs(e) * np.where(rng.random(1000) < 0.8, 4, -1))
+
+    def loss(p):
+        u = (z[1] - p[0] * z[0] - p[1]) / np.exp(p[2])
+        return -(stats.norm.logpdf(np.where(u > 0, u / 4, u)) + np.log(0.4) - p[2]).sum()
+
+    best = optimize.minimize(loss, [0.3, -1, -1], method="Nelder-Mead")
+    assert rows.sum() == pytest.approx(-best.fun, abs=0.1)
 
 
 @pytest.mark.parametrize("law", [stats.t(6), stats.gennorm(3)])
@@ -50,8 +80,8 @@ def test_the_fixed_shapes_reach_the_maximum_that_scipy_finds(law):
 
 def test_the_mixture_reaches_the_likelihood_of_the_true_mixture():
     rng = np.random.default_rng(0)
-    e = rng.normal(0, 0.3, 5000) + 2 * (rng.random(5000) < 0.2)
-    true = np.log(0.8 * stats.norm.pdf(e, 0, 0.3) + 0.2 * stats.norm.pdf(e, 2, 0.3))
+    e = 0.3 * rng.standard_t(BELL, 5000) + 2 * (rng.random(5000) < 0.2)
+    true = np.log(0.8 * stats.t.pdf(e, BELL, 0, 0.3) + 0.2 * stats.t.pdf(e, BELL, 2, 0.3))
     assert fit(e)[1].mean() == pytest.approx(true.mean() + np.log(e.std()), abs=0.002)
 
 

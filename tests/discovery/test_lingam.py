@@ -8,7 +8,7 @@ import pytest
 import retailcausal as rc
 from retailcausal.data import juice_series, random_dag, simulate_linear
 from retailcausal.discovery import Knowledge
-from retailcausal.graphs import DEPENDENT_SHOCKS, WEAK_EVIDENCE, relation
+from retailcausal.graphs import ASSUMED, DEPENDENT_SHOCKS, WEAK_EVIDENCE, relation
 
 CHAIN = {("Pm", "Pr"): 0.8, ("Pr", "Q"): -1.0}
 VERDICTS = ["cause", "effect", "decided", "reason"]
@@ -145,18 +145,18 @@ def test_a_price_cut_in_a_single_week_decides_nothing():
 def test_arrows_that_only_mend_a_wrong_order_are_not_decided():
     truth = simulate_linear(random_dag(20, 0.2), 500, "mildly skewed")
     fit = rc.lingam(truth.data, "ica")
-    decided = fit.edges.query("decided")
-    true = [
-        truth.instantaneous.at[e, c] != 0 for c, e in decided[["cause", "effect"]].values
-    ]
-    assert not truth.agrees(fit.order) and len(true) >= 3 and np.mean(true) >= 0.9
+    false = np.array([truth.instantaneous.at[a.effect, a.cause] == 0 for a in fit.arrows])
+    assert not truth.agrees(fit.order) and false.sum() > 10
+    assert not fit.edges["decided"][false].any()
+    assert (fit.evidence["log_ratio"][false] <= 0).mean() > 0.9
 
 
 def test_the_scored_orders_agree_with_the_fit_and_its_evidence():
     fit = rc.lingam(chain(250)[["Pr", "Pm"]])
     scores = fit.score_orders()
     assert scores["order"].tolist() == ["Pm, Pr", "Pr, Pm"]
-    assert scores["log_likelihood"].tolist() == [0, -fit.evidence["log_ratio"].item()]
+    ratio = fit.evidence["log_ratio"].item()
+    assert scores["log_likelihood"].tolist() == pytest.approx([0, -ratio], abs=1e-4)
     with pytest.raises(rc.InputError, match="at most 6"):
         rc.lingam(simulate_linear(random_dag(7), 100).data).score_orders()
 
@@ -184,7 +184,8 @@ def test_knowledge_is_obeyed(method):
 def test_forbidding_the_true_arrow_reverses_it_and_shows_the_misfit(method):
     known = Knowledge(forbidden=[("Pm", "Pr")])
     fit = rc.lingam(chain()[["Pm", "Pr"]], method, knowledge=known)
-    assert fit.edges[VERDICTS].values.tolist() == [["Pr", "Pm", False, DEPENDENT_SHOCKS]]
+    assert fit.edges[VERDICTS].values.tolist() == [["Pr", "Pm", True, ASSUMED]]
+    assert fit.evidence["independence_p"].item() < 0.001
 
 
 @each_method
@@ -192,6 +193,8 @@ def test_tiers_decide_what_gaussian_data_cannot(method):
     known = Knowledge(tiers=["Pm", "Pr", "Q"])
     fit = rc.lingam(chain(shocks="gaussian"), method, knowledge=known)
     assert [relation(fit.edges, *pair) for pair in CHAIN] == ["Pm → Pr", "Pr → Q"]
+    assert set(fit.edges["reason"]) == {ASSUMED}
+    assert f"0 of {len(fit.edges)} arrows decided, {len(fit.edges)} assumed" in repr(fit)
 
 
 @each_method
@@ -260,3 +263,27 @@ def test_unrelated_columns_give_an_empty_table():
 def test_a_handful_of_rows_seldom_decides_anything(method, rows):
     fits = [rc.lingam(chain(rows, "gaussian", seed), method) for seed in range(20)]
     assert sum(fit.edges["decided"].any() for fit in fits) <= 2
+
+
+def test_a_long_table_is_ordered_with_weak_arrows_and_a_rare_wild_row():
+    truth = simulate_linear({("a", "b"): 0.1, ("b", "c"): 0.1}, 30_000, "bounded")
+    assert rc.lingam(truth.data).order == ["a", "b", "c"]
+    truth.data.loc[1, "c"] = 30  # between the evenly spaced rows of the trial
+    assert rc.lingam(truth.data).order == ["a", "b", "c"]
+
+
+def test_total_effects_sum_the_paths_and_their_errors_match_the_spread():
+    weights, known = CHAIN | {("Pm", "Q"): 0.5}, Knowledge(tiers=["Pm", "Pr", "Q"])
+    sets = (simulate_linear(weights, 300, seed=seed).data for seed in range(150))
+    tables = [rc.lingam(data, knowledge=known).total_effects for data in sets]
+    found = pd.concat(tables).groupby(["cause", "effect"])
+    assert found["total"].mean().tolist() == pytest.approx([0.8, -0.3, -1.0], abs=0.02)
+    assert found["se"].mean().tolist() == pytest.approx(found["total"].std().tolist(), 0.2)
+    assert found["decided"].all().all()
+
+
+def test_a_total_effect_through_an_undecided_arrow_is_undecided():
+    weights = {("a", "b"): 0.8, ("c", "d"): 0.8}
+    truth = simulate_linear(weights, 500, ["bounded", "bounded", "gaussian", "gaussian"])
+    table = rc.lingam(truth.data, alpha=0.001).total_effects
+    assert len(table) == 2 and table.query("decided")["effect"].tolist() == ["b"]

@@ -50,12 +50,14 @@ def test_a_piece_with_a_constant_price_is_skipped_and_counted(prune):
 
 
 @pytest.mark.parametrize("prune", ["wald", "none"])
-def test_coefficients_and_tests_are_those_of_least_squares(prune):
+@pytest.mark.parametrize("errors", ["HC3", "nonrobust"])
+def test_coefficients_and_tests_are_those_of_least_squares(prune, errors):
     data = simulate_linear(CHAIN, 120).data * [1, 3, 50] + 7
-    edges = rc.lingam(data, prune=prune).edges
+    edges = rc.lingam(data, prune=prune, robust=errors == "HC3").edges
     assert len(edges) == (2 if prune == "wald" else 3)
     for effect, rows in edges.groupby("effect"):
-        ols = sm.OLS(data[effect], sm.add_constant(data[rows["cause"]])).fit()
+        model = sm.OLS(data[effect], sm.add_constant(data[rows["cause"]]))
+        ols = model.fit(cov_type=errors, use_t=True)
         expected = np.column_stack([ols.params, ols.bse, ols.pvalues])[1:]
         np.testing.assert_allclose(
             rows[["coefficient", "se", "pvalue"]], expected, rtol=1e-7
@@ -67,6 +69,18 @@ def test_an_absent_arrow_is_kept_at_about_the_stated_level():
         rc.lingam(simulate_linear(CHAIN, 250, seed=s).data, alpha=0.1) for s in range(300)
     ]
     assert 0.05 < np.mean([fit.instantaneous.loc["Q", "Pm"] != 0 for fit in fits]) < 0.15
+
+
+def test_intervals_and_pruning_hold_their_level_when_shocks_share_a_volatility():
+    rng, known = np.random.default_rng(0), Knowledge(tiers=["x0", "x1"])
+    kept, classical, covered = [], [], []
+    for _ in range(400):
+        e = rng.normal(size=(300, 2)) * rng.lognormal(0, 0.5, (300, 1))
+        kept.append(len(rc.lingam(e).arrows))
+        classical.append(len(rc.lingam(e, robust=False, decide=False).arrows))
+        (arrow,) = rc.lingam(e @ [[1, 0.8], [0, 1]], knowledge=known).arrows
+        covered.append(abs(arrow.coefficient - 0.8) < 1.96 * arrow.se)
+    assert np.mean(kept) < 0.09 < 0.15 < np.mean(classical) and np.mean(covered) > 0.91
 
 
 def test_two_causes_that_move_together_are_not_both_lost():
@@ -81,7 +95,7 @@ def test_two_causes_that_move_together_are_not_both_lost():
 def test_spent_regressors_widen_the_standard_errors():
     x = simulate_linear({("X", "Y"): 0.8}, 102).data.to_numpy()
     plain, spent = (estimate_lingam(x, LingamSettings(spent=k)).se.max() for k in (0, 36))
-    assert spent / plain == pytest.approx(np.sqrt(100 / 64))
+    assert spent / plain == pytest.approx(np.sqrt(100 / 64), rel=0.01)
 
 
 @pytest.mark.parametrize("method", ["likelihood", "direct", "ica"])

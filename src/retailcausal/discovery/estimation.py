@@ -15,10 +15,10 @@ import numpy as np
 
 from retailcausal.checks import InputError, require_choice, require_count, require_fraction
 from retailcausal.discovery import ica, pruning
-from retailcausal.discovery.direct import direct_order
+from retailcausal.discovery.kernels.direct import direct_order
+from retailcausal.discovery.kernels.least_squares import standardise, wald_fit
 from retailcausal.discovery.knowledge import Rules, reachable
 from retailcausal.discovery.likelihood import Likelihood
-from retailcausal.discovery.regression import standardise
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,14 @@ class LingamSettings:
     decide: bool = True
     seed: int = 0
     spent: int = 0
+    robust: bool = True
 
     def __post_init__(self) -> None:
         require_choice("method", self.method, ("likelihood", "direct", "ica"))
         require_choice("prune", self.prune, ("wald", "pieces", "rerun", "none"))
         require_fraction("alpha", self.alpha)
-        require_choice("standardise", self.standardise, (True, False))
-        require_choice("decide", self.decide, (True, False))
+        for switch in ("standardise", "decide", "robust"):
+            require_choice(switch, getattr(self, switch), (True, False))
         require_count("seed", self.seed, least=0)
         if not isinstance(self.prune_factor, Real) or not 0 <= self.prune_factor < inf:
             raise InputError(
@@ -80,16 +81,17 @@ class Estimate(NamedTuple):
 
 
 class Sample:
-    """Standardised data and prior knowledge, with the variables in a canonical order.
+    """Standardised data and prior knowledge, with the variables sorted by kurtosis.
 
-    Variable ``k`` here is column ``columns[k]`` of the data, and column ``j`` is
-    variable ``places[j]``.
+    So the same data give the same array whatever their units, signs and column order,
+    and so does every search that follows. Variable ``k`` here is column ``columns[k]``
+    of the data, and column ``j`` is variable ``places[j]``.
     """
 
     def __init__(self, x: np.ndarray, rules: Rules | None) -> None:
-        z, self.scale, key = standardise(np.ascontiguousarray(x, dtype=float))
+        z, self.scale = standardise(np.ascontiguousarray(x, dtype=float))
         self.d, self.n = z.shape
-        self.columns = key.argsort()
+        self.columns = np.vecdot(squares := z * z, squares).argsort()
         self.places = self.columns.argsort()
         self.z = z.take(self.columns, axis=0)
         self.correlation = self.z @ self.z.T / self.n
@@ -104,11 +106,21 @@ class Sample:
         """The scorer of this sample's orders."""
         return Likelihood(self.z, self.correlation, self.rules)
 
-    def estimate(self, order: np.ndarray, alpha: float, spent: int = 0) -> Estimate:
+    def fit(
+        self, allowed: np.ndarray, alpha: float, spent: int = 0, robust: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The ``allowed`` arrows that pass a Wald test, and their standard errors."""
+        critical = pruning.critical_values(self.n - spent, self.d, alpha)
+        required = self.rules.required
+        return wald_fit(
+            self.z, self.correlation, allowed, required, critical, spent, robust
+        )
+
+    def estimate(
+        self, order: np.ndarray, alpha: float, spent: int = 0, robust: bool = False
+    ) -> Estimate:
         """The fit for an order, in the data's columns and units. ``alpha=1`` keeps all."""
-        rows, (forbidden, required, _) = self.n - spent, self.rules
-        critical = pruning.critical_values(rows, self.d, alpha)
-        fit = pruning.wald_fit(self.correlation, order, forbidden, required, rows, critical)
+        fit = self.fit(_earlier(order) & ~self.rules.forbidden, alpha, spent, robust)
         b, se = (_permuted(matrix, self.places) for matrix in fit)
         units = self.scale[:, None] / self.scale
         # Adding 0.0 turns the -0.0 of a negative unit into 0.0.
@@ -131,14 +143,16 @@ def estimate_lingam(
     if settings.in_pieces:
         return _prune_by_factor(x, sample.columns[order], settings, rules)
     alpha = settings.alpha if settings.prune == "wald" else 1.0
-    return sample.estimate(order, alpha, settings.spent)
+    return sample.estimate(order, alpha, settings.spent, settings.robust)
 
 
 def _find_order(sample: Sample, settings: LingamSettings) -> np.ndarray:
     if settings.method == "likelihood":
-        return np.array(sample.likelihood.best_order())
+        return np.array(sample.likelihood.best_order)
     if settings.method == "direct":
-        return _obeying(sample, lambda after: direct_order(sample.z, after))
+        return _obeying(
+            sample, lambda after: direct_order(sample.z, sample.correlation, after)
+        )
     w = ica.unmixing(sample.z.T, settings.seed)
     b = ica.connections(w if settings.standardise else w / sample.scale[sample.columns])
     return _obeying(sample, lambda after: ica.triangular_order(b, after))
@@ -150,13 +164,10 @@ def _obeying(sample: Sample, search: Callable[[np.ndarray], np.ndarray]) -> np.n
     A forbidden arrow says nothing about order until the search would draw it. Then
     the search runs again with that pair the other way round, if that is allowed.
     """
-    forbidden, required, after = sample.rules
+    forbidden, _, after = sample.rules
     order = search(after)
     while sample.rules is not _no_rules(sample.d):
-        critical = pruning.critical_values(sample.n, sample.d, 0.05)
-        b, se = pruning.wald_fit(
-            sample.correlation, order, after.T.copy(), required, sample.n, critical
-        )
+        b, se = sample.fit(_earlier(order), alpha=0.05)
         reversible = (se > 0) & forbidden & ~forbidden.T & ~after
         if not reversible.any():
             break
@@ -187,9 +198,14 @@ def _prune_by_factor(
     required = (rules or _no_rules(len(order))).required
     b, se = pruning.factor_fit(estimates, settings.prune_factor, required)
     # Pieces that found another order can leave an entry against the whole sample's.
-    rank = order.argsort()
-    b, se = (np.where(rank[:, None] > rank, matrix, 0.0) for matrix in (b, se))
+    b, se = (np.where(_earlier(order), matrix, 0.0) for matrix in (b, se))
     return Estimate(order, b, se, pruning.PIECES - len(estimates))
+
+
+def _earlier(order: np.ndarray) -> np.ndarray:
+    """Entry ``[i, j]`` says whether j comes before i."""
+    rank = order.argsort()
+    return rank[:, None] > rank
 
 
 @cache

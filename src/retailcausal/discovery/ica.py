@@ -5,10 +5,10 @@ from itertools import permutations
 
 import numpy as np
 
-from retailcausal.discovery.regression import EXHAUSTED
+from retailcausal.discovery.kernels import EXHAUSTED
 
 # Up to this many variables, step 5 tries every order.
-FEW = 7
+MOST_ENUMERATED = 7
 
 
 def unmixing(x: np.ndarray, seed: int = 0) -> np.ndarray:
@@ -70,7 +70,7 @@ def triangular_order(b: np.ndarray, after: np.ndarray | None = None) -> np.ndarr
     """
     d = len(b)
     cost = b**2 if after is None else np.where(after, np.inf, b**2)
-    if d <= FEW:
+    if d <= MOST_ENUMERATED:
         orders = np.array(list(permutations(range(d))))
         rows, columns = np.triu_indices(d, 1)
         return orders[cost[orders[:, rows], orders[:, columns]].sum(axis=1).argmin()]

@@ -33,11 +33,19 @@ def independence_test(
     from scipy.special import chdtrc
 
     (n, d), k = shocks.shape, len(WAVES)
-    features, slopes, loadings = np.empty((d * k, n)), np.empty((d, k)), np.empty((d, k))
-    for i, e in enumerate(((shocks - shocks.mean(axis=0)) / shocks.std(axis=0)).T):
-        waves, slopes[i] = _waves(e)
-        features[i * k : (i + 1) * k], loadings[i] = waves, waves @ e
-    products = (features @ features.T / n).reshape(d, k, d, k).transpose(0, 2, 1, 3)
+    e = shocks.T - shocks.T.mean(axis=1, keepdims=True)
+    e /= np.sqrt(np.vecdot(e, e) / n)[:, None]
+    waves, slopes = _waves(e)
+    means, flat = waves.mean(axis=2), waves.reshape(d * k, n)
+    products = flat @ flat.T / n - np.outer(means, means)
+    products = products.reshape(d, k, d, k).transpose(0, 2, 1, 3)
+    # A coefficient's error, of order 1/sqrt(n), blurs a wave by its slope. Adding the
+    # blur silences waves that vary by little more, as when a shock has only two values.
+    blur = (slopes @ slopes.mT / slopes.shape[2] + 1e-3 * np.eye(k)) / n
+    whitening = np.linalg.inv(np.linalg.cholesky(products[range(d), range(d)] + blur))
+    products = whitening[:, None] @ products @ whitening.mT
+    loadings = np.matvec(whitening, np.matvec(waves, e))
+    slopes = np.matvec(whitening, slopes.mean(axis=2))
     # If shock i still holds a little of shock j, the products move this way.
     drift = np.einsum("ia,jb->ijab", slopes, loadings)
 
@@ -59,21 +67,18 @@ def independence_test(
 
 
 def _waves(e: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Orthonormal cosines of a shock squeezed into (0, pi), and their mean derivatives.
+    """Cosines of the shocks squeezed into (0, pi), and their slopes in up to 10,000 rows.
 
     Ranks are the usual way to squeeze. But in weeks of tied prices, the ranks of a
     residual copy those of the regressor however small the coefficient's error.
     """
-    n, t = len(e), np.tanh(e / 2.5)
-    angles = WAVES[:, None] * (np.pi / 2 * (1 + t))
-    waves = np.cos(angles)
-    waves -= waves.sum(axis=1, keepdims=True) / n
-    slopes = -np.sin(angles) * WAVES[:, None] * (np.pi / 5 * (1 - t * t))
-    # A coefficient's error, of order 1/sqrt(n), blurs a wave by its slope. Adding the
-    # blur silences waves that vary by little more, as when a shock has only two values.
-    gram = (waves @ waves.T + slopes @ slopes.T / n) / n + 1e-12 * np.eye(len(WAVES))
-    whitening = np.linalg.inv(np.linalg.cholesky(gram))
-    return whitening @ waves, whitening @ slopes.sum(axis=1) / n
+    # Single precision is ample for the waves, and several times quicker.
+    t = np.tanh(e[:, None].astype(np.float32) / 2.5)
+    frequencies = (np.pi / 2 * WAVES[:, None]).astype(np.float32)
+    some = t[..., :: 1 + e.shape[1] // 10_000]
+    slopes = np.sin(frequencies * (1 + some)) * frequencies * (some**2 - 1) / 2.5
+    waves = np.empty((len(e), len(WAVES), e.shape[1]))
+    return np.cos(frequencies * (1 + t), out=waves), slopes.astype(float)
 
 
 def _without(vectors: np.ndarray, direction: np.ndarray) -> np.ndarray:

@@ -6,8 +6,6 @@ Under any order :math:`\det(I - B) = 1`, so the log likelihood is a sum over equ
 
 and orders that give a variable the same causes share its term. Each arrow is charged
 :math:`\log d`, so that among many variables chance correlations earn nothing.
-
-Sets of variables are held as the bits of an integer.
 """
 
 from collections.abc import Iterator
@@ -18,20 +16,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from retailcausal.discovery.density import fit_equation
-from retailcausal.discovery.direct import direct_order
 from retailcausal.discovery.independence import independence_test
+from retailcausal.discovery.kernels.density import fit_equation
+from retailcausal.discovery.kernels.direct import direct_order
+from retailcausal.discovery.kernels.least_squares import screen
 from retailcausal.discovery.knowledge import Rules
-from retailcausal.discovery.regression import eliminate
 
 Order = tuple[int, ...]
+Causes = frozenset[int]
 
-FEW = 6
-"""Up to this many variables, every order is scored."""
-
+# Up to this many variables, every order is scored.
+MOST_SCORED = 6
 # Screening by least squares can lose one of several causes that move together, so up
 # to this many candidates are also tried all at once.
-UNSCREENED = 12
+MOST_UNSCREENED = 12
 # Scores are rounded to a power of two. Sums are then exact, so that orders which
 # hold the same equations tie exactly, and rounding error never chooses among them.
 GRAIN = 2.0**-16
@@ -47,6 +45,13 @@ class Equation(NamedTuple):
     gaussian: float
 
 
+class Choice(NamedTuple):
+    """The causes that serve a variable best, and the score that they earn it."""
+
+    score: float
+    causes: Causes
+
+
 class Likelihood:
     """Scores the causal orders of standardised data, fitting each equation once."""
 
@@ -54,12 +59,16 @@ class Likelihood:
         self.z, self.correlation, self.rules = z, correlation, rules
         self.d, self.n = z.shape
         self.charge = log(self.d)
-        self.fit = lru_cache(max(8, REMEMBERED // self.n))(partial(_fit, z, correlation))
+        self.fit = lru_cache(max(8, REMEMBERED // self.n))(partial(fit_causes, z))
         self._forbidden, self._required, self._after = (
-            [_bits(row) for row in matrix.tolist()] for matrix in rules
+            [
+                frozenset(j for j, marked in enumerate(row) if marked)
+                for row in rule.tolist()
+            ]
+            for rule in rules
         )
-        self._scores: dict[tuple[int, int], float] = {}
-        self._choices: dict[tuple[int, int], tuple[float, int]] = {}
+        self._scores: dict[tuple[int, Causes], float] = {}
+        self._choices: dict[tuple[int, Causes], Choice] = {}
         self._tests: dict[Order, tuple[np.ndarray, np.ndarray]] = {}
 
     def __reduce__(self) -> tuple[type, tuple]:
@@ -71,15 +80,28 @@ class Likelihood:
         allowed = filter(self.allows, permutations(range(self.d)))
         return {order: self.score(order) for order in allowed}
 
+    @cached_property
     def best_order(self) -> Order:
         """The best of all orders or, for many variables, a local optimum."""
-        if self.d <= FEW:
+        if self.d <= MOST_SCORED:
             return max(self.orders, key=self.orders.__getitem__)
-        return self._climb(tuple(direct_order(self.z, self.rules.after).tolist()))
+        return self._climb(
+            tuple(direct_order(self.z, self.correlation, self.rules.after).tolist())
+        )
+
+    @cached_property
+    def rank_correlation(self) -> np.ndarray:
+        """The correlations of the variables' normal scores, kept invertible."""
+        from scipy.special import ndtri
+
+        scores, grid = np.empty_like(self.z), ndtri((np.arange(self.n) + 0.5) / self.n)
+        for row, ranked in zip(scores, self.z.argsort(), strict=True):
+            row[ranked] = grid
+        return scores @ scores.T / (grid @ grid) + 1e-9 * np.eye(self.d)
 
     def rivals(self, order: Order, cause: int, effect: int) -> dict[Order, float]:
         """The allowed orders that put ``effect`` first, scored: all, or the nearest two."""
-        if self.d > FEW:
+        if self.d > MOST_SCORED:
             nearest = filter(self.allows, self._reversals(order, cause, effect))
             return {other: self.score(other) for other in nearest}
         return {
@@ -90,19 +112,19 @@ class Likelihood:
 
     def allows(self, order: Order) -> bool:
         """Whether the prior knowledge permits this order."""
-        return not any(self._after[i] & ~earlier for i, earlier in _with_earlier(order))
+        return all(
+            self._after[i].isdisjoint(order[k:])
+            for k, i in enumerate(order)
+            if self._after[i]
+        )
 
     def score(self, order: Order) -> float:
         """The log likelihood of an order, less the charge for its arrows."""
-        return sum(self._choose(i, earlier)[0] for i, earlier in _with_earlier(order))
+        return sum(choice.score for choice in self._along(order))
 
-    def causes(self, order: Order) -> dict[int, int]:
+    def causes(self, order: Order) -> dict[int, Causes]:
         """The causes with which each variable earns its score."""
-        return {i: self._choose(i, earlier)[1] for i, earlier in _with_earlier(order)}
-
-    def equations(self, order: Order) -> list[Equation]:
-        """The fitted equations of an order, for variables 0, 1, 2, ..."""
-        return [self.fit(i, causes) for i, causes in sorted(self.causes(order).items())]
+        return {i: one.causes for i, one in zip(order, self._along(order), strict=True)}
 
     def independence(self, order: Order) -> tuple[np.ndarray, np.ndarray]:
         """The statistics and p-values of the test that an order's shocks are independent.
@@ -111,48 +133,39 @@ class Likelihood:
         is enough to look like dependence. The likelihood's own shocks are sharper.
         """
         if order not in self._tests:
-            shocks = np.array([fit.shock for fit in self.equations(order)])
+            causes = self.causes(order)
+            shocks = np.array([self.fit(i, causes[i]).shock for i in range(self.d)])
             self._tests[order] = independence_test(shocks.T, np.array(order))
         return self._tests[order]
 
-    def score_within(self, rows: np.ndarray, effect: int, causes: int) -> float:
-        """An equation's score when it is fitted to the marked rows alone."""
-        z, k = (
-            self.z[[*_members(causes), effect]].compress(rows, axis=1),
-            causes.bit_count(),
-        )
-        z -= z.mean(axis=1, keepdims=True)
-        fitted = fit_equation(z, z @ z.T / z.shape[1], k, np.arange(k))[0]
-        return fitted.sum() - self.charge * k
+    def _along(self, order: Order) -> Iterator[Choice]:
+        earlier: Causes = frozenset()
+        for i in order:
+            yield self._choose(i, earlier)
+            earlier |= {i}
 
-    def _choose(self, effect: int, earlier: int) -> tuple[float, int]:
-        """The best score, and set of causes, that the earlier variables offer."""
-        candidates = earlier & ~self._forbidden[effect]
-        if (effect, candidates) not in self._choices:
-            if self.d <= FEW:
-                optional = _members(candidates & ~self._required[effect])
-                options = [self._choose(effect, candidates ^ 1 << j) for j in optional]
+    def _choose(self, effect: int, earlier: Causes) -> Choice:
+        """The best that the earlier variables offer: any subset, or those screened in."""
+        if (effect, earlier) not in self._choices:
+            candidates, required = earlier - self._forbidden[effect], self._required[effect]
+            if self.d <= MOST_SCORED:
+                options = [
+                    self._choose(effect, candidates - {j}) for j in candidates - required
+                ]
             else:
-                options = [self._equation(effect, self._screen(effect, candidates))]
-            if candidates.bit_count() <= UNSCREENED:
+                members = np.array(sorted(candidates), dtype=np.int64)
+                kept = screen(self.correlation, effect, members, 2 * self.charge / self.n)
+                options = [self._equation(effect, required.union(kept.tolist()))]
+            if len(candidates) <= MOST_UNSCREENED:
                 options.append(self._equation(effect, candidates))
-            self._choices[effect, candidates] = max(options)
-        return self._choices[effect, candidates]
+            self._choices[effect, earlier] = max(options)
+        return self._choices[effect, earlier]
 
-    def _screen(self, effect: int, candidates: int) -> int:
-        """The candidates that earn their charge in a least-squares fit."""
-        chosen = np.zeros(self.d, bool)
-        chosen[_members(candidates)] = True
-        critical = np.full(self.d, np.sqrt(2 * self.charge))
-        required = self.rules.required[effect]
-        _, se = eliminate(self.correlation, effect, chosen, required, self.n, critical)
-        return _bits(se.tolist())
-
-    def _equation(self, effect: int, causes: int) -> tuple[float, int]:
+    def _equation(self, effect: int, causes: Causes) -> Choice:
         if (effect, causes) not in self._scores:
-            total = self.fit(effect, causes).rows.sum() - self.charge * causes.bit_count()
+            total = float(self.fit(effect, causes).rows.sum()) - self.charge * len(causes)
             self._scores[effect, causes] = round(total / GRAIN) * GRAIN
-        return self._scores[effect, causes], causes
+        return Choice(self._scores[effect, causes], causes)
 
     def _climb(self, order: Order) -> Order:
         """Reverse one arrow after another for as long as that raises the score."""
@@ -160,7 +173,7 @@ class Likelihood:
         while order != start:
             start = order
             for effect in start:
-                for cause in _members(self.causes(order)[effect]):
+                for cause in sorted(self.causes(order)[effect]):
                     if order.index(cause) > order.index(effect):
                         continue
                     for rival, rival_score in self.rivals(order, cause, effect).items():
@@ -171,36 +184,23 @@ class Likelihood:
     def _reversals(self, order: Order, cause: int, effect: int) -> Iterator[Order]:
         """Swap a pair, while the variables between keep as many arrows as they can.
 
-        Either the cause's descendants follow it, or the effect's ancestors lead it.
+        Either the cause's descendants follow it, or the effect's ancestors precede it.
         """
         first, last = order.index(cause), order.index(effect)
         between, causes = order[first + 1 : last], self.causes(order)
-        descendants, ancestors = 1 << cause, causes[effect]
+        descendants, ancestors = {cause}, set(causes[effect])
         for i in between:
-            descendants |= bool(causes[i] & descendants) << i
+            if causes[i] & descendants:
+                descendants.add(i)
         for i in reversed(between):
-            ancestors |= causes[i] * (ancestors >> i & 1)
-        for behind in (descendants, ~ancestors):
-            ahead = [i for i in between if not behind >> i & 1]
-            after = [i for i in between if behind >> i & 1]
+            if i in ancestors:
+                ancestors |= causes[i]
+        for behind in (descendants, set(between) - ancestors):
+            ahead = [i for i in between if i not in behind]
+            after = [i for i in between if i in behind]
             yield (*order[:first], *ahead, effect, cause, *after, *order[last + 1 :])
 
 
-def _fit(z: np.ndarray, correlation: np.ndarray, effect: int, causes: int) -> Equation:
-    members = np.array(_members(causes), dtype=np.int64)
-    return Equation(*fit_equation(z, correlation, effect, members))
-
-
-def _with_earlier(order: Order) -> Iterator[tuple[int, int]]:
-    earlier = 0
-    for i in order:
-        yield i, earlier
-        earlier |= 1 << i
-
-
-def _bits(flags: list[float]) -> int:
-    return sum(1 << i for i, flag in enumerate(flags) if flag)
-
-
-def _members(bits: int) -> list[int]:
-    return [i for i in range(bits.bit_length()) if bits >> i & 1]
+def fit_causes(z: np.ndarray, effect: int, causes: Causes) -> Equation:
+    """The equation of one row of ``z``, given some of the others."""
+    return Equation(*fit_equation(z[effect], z.take(sorted(causes), axis=0)))

@@ -3,7 +3,8 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from itertools import combinations
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,18 +17,33 @@ from retailcausal.discovery.estimation import (
     estimate_lingam,
 )
 from retailcausal.discovery.evidence import (
+    FIGURES,
     Evidence,
     kept_arrows,
     shock_independence,
     weigh_arrows,
 )
-from retailcausal.discovery.knowledge import Knowledge, Rules, as_rules
-from retailcausal.discovery.likelihood import FEW
+from retailcausal.discovery.knowledge import Knowledge, Rules, as_rules, reachable
+from retailcausal.discovery.likelihood import MOST_SCORED
 from retailcausal.discovery.pruning import PIECES
+from retailcausal.discovery.regression import robust_least_squares
 from retailcausal.discovery.result import GraphResult
+from retailcausal.graphs import ASSUMED
 
 MOST_VARIABLES = 200
 TITLES = {"likelihood": "Likelihood LiNGAM", "direct": "DirectLiNGAM", "ica": "ICA-LiNGAM"}
+
+
+class Arrow(NamedTuple):
+    """A row of a LiNGAM's ``edges``."""
+
+    cause: Hashable
+    effect: Hashable
+    decided: bool
+    reason: str
+    coefficient: float
+    se: float
+    pvalue: float
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -39,6 +55,7 @@ class LingamResult(GraphResult):
     settings: LingamSettings
     rules: Rules | None
     index: pd.Index | None
+    observed: np.ndarray
 
     @property
     def method(self) -> str:
@@ -83,53 +100,82 @@ class LingamResult(GraphResult):
         return self._matrix(shock_independence(self.values, self.estimate, self.rules)[1])
 
     @cached_property
-    def edges(self) -> pd.DataFrame:
-        """The kept arrows, with ``coefficient``, ``se`` and the Wald test's ``pvalue``."""
+    def arrows(self) -> list[Arrow]:
+        """The rows of :attr:`edges` as named tuples, which are quicker in a long loop."""
         from scipy.special import stdtr
 
-        causes, effects = np.array(kept_arrows(self.estimate), dtype=int).reshape(-1, 2).T
-        b, se = self.estimate.coefficients, self.estimate.se
-        reasons = [""] * len(causes)
-        if self.settings.decide:
-            reasons = [arrow.reason for arrow in self._weighed]
-        if self.settings.in_pieces:
-            freedom = PIECES - self.skipped_pieces - 1
-        else:
-            regressors = self.settings.spent + np.count_nonzero(b, axis=1)[effects]
-            freedom = self.nobs - 1 - regressors
-        b, se = b[effects, causes], se[effects, causes]
-        return pd.DataFrame(
-            {
-                "cause": [self.variables[i] for i in causes],
-                "effect": [self.variables[i] for i in effects],
-                "decided": np.array([not reason for reason in reasons], dtype=bool),
-                "reason": reasons,
-                "coefficient": b,
-                "se": se,
-                "pvalue": 2 * stdtr(freedom, -abs(b) / np.maximum(se, 1e-100 * abs(b))),
-            }
+        arrows, names = [], self.variables
+        for k, (j, i) in enumerate(kept_arrows(self.estimate)):
+            row, se = self.estimate.coefficients[i], float(self.estimate.se[i, j])
+            freedom = self.nobs - 1 - self.settings.spent - np.count_nonzero(row)
+            if self.settings.in_pieces:
+                freedom = PIECES - self.skipped_pieces - 1
+            b, reason = (
+                float(row[j]),
+                self._weighed[k].reason if self.settings.decide else "",
+            )
+            pvalue = 2 * float(stdtr(freedom, -abs(b) / max(se, 1e-100 * abs(b))))
+            decided = reason in ("", ASSUMED)
+            arrows.append(Arrow(names[j], names[i], decided, reason, b, se, pvalue))
+        return arrows
+
+    @cached_property
+    def edges(self) -> pd.DataFrame:
+        """The kept arrows, with ``coefficient``, ``se`` and the Wald test's ``pvalue``."""
+        table = pd.DataFrame(self.arrows, columns=list(Arrow._fields))
+        return (
+            table if len(table) else table.astype({"decided": bool, "coefficient": float})
         )
 
     @property
     def evidence(self) -> pd.DataFrame:
         """The figures behind ``decided``, for each kept arrow.
 
-        ``non_gaussianity`` is the log likelihood that the less Gaussian of the pair's
-        shocks gains over a Gaussian. ``log_ratio`` compares the order with the best
-        one that reverses the arrow, and ``direction_z`` is Vuong's statistic for
-        that comparison. ``trimmed_ratio`` repeats it without any wild rows.
-        ``independence_p`` tests the pair's shocks.
+        ``ties`` is the share of rows that repeat one value. ``independence_p`` tests the
+        pair's shocks, and ``model_p`` all pairs. ``non_gaussianity`` is the log likelihood
+        by which the pair's less Gaussian shock improves on a Gaussian. ``log_ratio``
+        compares the order with the best one that reverses the arrow, and ``direction_z``
+        is Vuong's statistic for it. ``trimmed_ratio`` repeats it without any wild rows, and
+        ``curved_ratio`` with the reverse arrow allowed to bend. ``copula_ratio`` compares
+        the arrow with a Gaussian copula. :mod:`~retailcausal.discovery.evidence` has the rule.
         """
-        table = pd.DataFrame(self._weighed, columns=list(Evidence._fields))
-        table[["cause", "effect"]] = self.edges[["cause", "effect"]]
-        table.insert(len(table.columns) - 1, "decided", self.edges["decided"])
-        return table
+        figures = [[getattr(case, name) for name in FIGURES] for case in self._weighed]
+        table = pd.DataFrame(figures, columns=list(FIGURES), dtype=float)
+        return self.edges[["cause", "effect"]].join(
+            [table, self.edges[["decided", "reason"]]]
+        )
+
+    @property
+    def total_effects(self) -> pd.DataFrame:
+        """What one more unit of each cause does to each descendant, along all paths.
+
+        ``total`` is an entry of :math:`(I - B)^{-1}`, and ``se`` its robust standard error
+        by the delta method. ``decided`` is false if an undecided arrow touches the paths.
+        """
+        b, names = self.estimate.coefficients, self.variables
+        x, own = self.values - self.values.mean(axis=0), np.eye(len(b), dtype=bool)
+        total, variance = np.linalg.inv(own - b), np.zeros(b.shape)
+        for k in np.flatnonzero(b.any(axis=1)):
+            covariance = robust_least_squares(x[:, b[k] != 0], x[:, k]).covariance
+            inward = total[b[k] != 0]
+            variance += np.outer(
+                total[:, k] ** 2, (inward * (covariance @ inward)).sum(axis=0)
+            )
+        doubtful = [names.index(v) for a in self.arrows if not a.decided for v in a[:2]]
+        reach, order = reachable(b != 0) | own, self.estimate.order.tolist()
+        touched = reach[:, doubtful] @ reach[doubtful]
+        rows = [
+            (names[j], names[i], not touched[i, j], total[i, j], np.sqrt(variance[i, j]))
+            for j, i in combinations(order, 2)
+            if reach[i, j]
+        ]
+        return pd.DataFrame(rows, columns=["cause", "effect", "decided", "total", "se"])
 
     def score_orders(self) -> pd.DataFrame:
         """Every allowed order with its log likelihood less the best one's, best first."""
-        if len(self.variables) > FEW:
+        if len(self.variables) > MOST_SCORED:
             raise InputError(
-                f"Every order is scored for at most {FEW} variables. For more, the "
+                f"Every order is scored for at most {MOST_SCORED} variables. For more, the "
                 "result's evidence table compares each arrow with its reverse."
             )
         sample = self.estimate.sample or Sample(self.values, self.rules)
@@ -142,7 +188,7 @@ class LingamResult(GraphResult):
 
     @cached_property
     def _weighed(self) -> list[Evidence]:
-        return weigh_arrows(self.values, self.estimate, self.settings, self.rules)
+        return weigh_arrows(self.values, self.estimate, self.rules, self.observed)
 
     def _matrix(self, entries: np.ndarray) -> pd.DataFrame:
         names = list(self.variables)
@@ -150,7 +196,10 @@ class LingamResult(GraphResult):
 
     def _summary(self) -> tuple[str, dict[str, pd.DataFrame | str]]:
         edges = self.edges
-        verdict = f"{edges['decided'].sum()} of {len(edges)} arrows decided"
+        reasons = edges["reason"].tolist()
+        verdict = f"{reasons.count('')} of {len(edges)} arrows decided"
+        if ASSUMED in reasons:
+            verdict += f", {reasons.count(ASSUMED)} assumed"
         if not self.settings.decide:
             verdict = "directions taken on trust (decide=False)"
         parts: dict[str, pd.DataFrame | str] = {
@@ -169,6 +218,7 @@ def lingam(
     prune: str = "wald",
     alpha: float = 0.05,
     prune_factor: float = 1.0,
+    robust: bool = True,
     standardise: bool = True,
     decide: bool = True,
     knowledge: Knowledge | None = None,
@@ -190,10 +240,12 @@ def lingam(
         ``"rerun"`` also finds the order afresh in each piece, as Lai and Bessler
         (2015) word it, and reports the means that agree with the whole sample's order.
         ``"none"`` keeps every arrow that the order allows.
+    :param robust: Standard errors and Wald tests are HC3, which holds when shocks share a
+        volatility. ``False`` gives the classical ones.
     :param standardise: ``False`` gives ICA-LiNGAM as published, whose answer depends
         on the units of the data.
-    :param decide: An arrow is decided when the data prefer it to its reverse, and the
-        pair's shocks pass a test of independence; see :attr:`LingamResult.evidence`.
+    :param decide: An arrow is decided when it survives each rival explanation of
+        :mod:`~retailcausal.discovery.evidence`, and ``reason`` names the first that stands.
         ``False`` marks every arrow as decided, as the published method does.
     :param knowledge: Forbidden arrows, required arrows and tiers.
     :param seed: Starts FastICA. The other methods are not random.
@@ -206,7 +258,9 @@ def lingam(
     >>> round(float(fit.instantaneous.loc["Q", "Pr"]), 1)
     -1.0
     """
-    settings = LingamSettings(method, prune, alpha, prune_factor, standardise, decide, seed)
+    settings = LingamSettings(
+        method, prune, alpha, prune_factor, standardise, decide, seed, robust=robust
+    )
     frame = as_frame(data)
     values = numeric_values(frame, max_columns=MOST_VARIABLES)
     variables, index = tuple(frame.columns.tolist()), frame.index
@@ -222,8 +276,12 @@ def lingam_fields(
     settings: LingamSettings,
     knowledge: Knowledge | None = None,
     index: pd.Index | None = None,
+    observed: np.ndarray | None = None,
 ) -> dict[str, Any]:
-    """Fit checked data, and give the fields of a :class:`LingamResult` or its subclass."""
+    """Fit checked data, and give the fields of a :class:`LingamResult` or its subclass.
+
+    If ``values`` are a VAR's residuals, ``observed`` is its series, which shows the ties.
+    """
     rules = as_rules(knowledge, variables)
     needed = PIECES * (len(variables) + 1)
     if settings.in_pieces and len(values) < needed:
@@ -243,4 +301,5 @@ def lingam_fields(
         "settings": settings,
         "rules": rules,
         "index": index,
+        "observed": values if observed is None else observed,
     }

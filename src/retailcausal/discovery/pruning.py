@@ -1,11 +1,9 @@
-"""From a causal order to a sparse :math:`B`: the Wald test, and the prune factor."""
+"""From a causal order to a sparse :math:`B`: the Wald test's bar, and the prune factor."""
 
 from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
-
-from retailcausal.discovery.regression import compiled, eliminate
 
 PIECES = 10
 
@@ -16,27 +14,6 @@ def critical_values(rows: int, variables: int, alpha: float) -> np.ndarray:
     from scipy.special import stdtrit
 
     return -stdtrit(rows - 1 - np.arange(variables), alpha / 2)
-
-
-@compiled
-def wald_fit(
-    correlation: np.ndarray,
-    order: np.ndarray,
-    forbidden: np.ndarray,
-    required: np.ndarray,
-    rows: int,
-    critical: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """:math:`B` and its standard errors, keeping the earlier variables that pass."""
-    d = len(order)
-    b, se, candidates = np.zeros((d, d)), np.zeros((d, d)), np.zeros(d, np.bool_)
-    for place, i in enumerate(order):
-        for j in order[:place]:
-            candidates[j] = not forbidden[i, j]
-        b_i, se_i = eliminate(correlation, i, candidates, required[i], rows, critical)
-        for j in range(d):
-            b[i, j], se[i, j] = b_i[j], se_i[j]
-    return b, se
 
 
 def piecewise(x: np.ndarray, fit: Callable[[np.ndarray], np.ndarray]) -> list[np.ndarray]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from retailcausal import checks
 from retailcausal.checks import InputError, as_names, listed
-from retailcausal.discovery.pc_kernel import row_statistics
+from retailcausal.discovery.kernels.pc import row_statistics
 from retailcausal.graphs import as_dag
 
 # From this many rows on, it pays to ask first whether a test needs to visit them.

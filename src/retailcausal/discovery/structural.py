@@ -155,6 +155,5 @@ def var_lingam(
         require_choice("option", name, LINGAM_OPTIONS)
     var = fit_var(data, time, lags, max_lags, criterion=criterion, exog=exog)
     settings = LingamSettings(method, **options, spent=len(var.weights) - 1)
-    return VarLingamResult(
-        **lingam_fields(var.u, var.variables, settings, knowledge), var=var
-    )
+    fitted = lingam_fields(var.u, var.variables, settings, knowledge, observed=var.series.x)
+    return VarLingamResult(**fitted, var=var)

@@ -13,7 +13,7 @@ from retailcausal.checks import InputError, require_choice, require_columns
 from retailcausal.data.bundled import VARIABLES
 from retailcausal.data.margins import restore_losses
 from retailcausal.discovery.estimation import Estimate, LingamSettings, estimate_lingam
-from retailcausal.discovery.evidence import weigh_arrows
+from retailcausal.discovery.evidence import kept_arrows, weigh_arrows
 from retailcausal.discovery.knowledge import Knowledge, Rules
 from retailcausal.discovery.var import Var, fit_var
 from retailcausal.display import Displayed
@@ -229,8 +229,10 @@ class Residuals:
         key = fit.order.tobytes()
         if key not in self._decided:
             self._decided[key] = any(
-                {case.cause, case.effect} == {PR, PM} and not case.reason
-                for case in weigh_arrows(self.u, fit, LingamSettings())
+                set(pair) == {PR, PM} and not case.reason
+                for pair, case in zip(
+                    kept_arrows(fit), weigh_arrows(self.u, fit, None, self.u), strict=True
+                )
             )
         return self._decided[key]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from retailcausal.discovery.regression import compiled
+from retailcausal.discovery.kernels import compiled
 
 
 @compiled
