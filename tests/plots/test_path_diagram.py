@@ -76,6 +76,13 @@ def test_dollar_signs_in_names_are_not_mathematics():
     assert "$\\oops$" in words(figure)
 
 
+def test_a_box_has_room_for_chinese_characters():
+    name = "顾客满意度调查"
+    figure = draw_paths(rc.fit_sem(f"y1 ~ {name}", FULL.rename(columns={"z1": name})))
+    # Each character is one em wide: ten points.
+    assert max(box.get_width() for box in shapes(figure, Rectangle)) > len(name) * 10 / 72
+
+
 def test_a_model_too_large_to_read_is_refused():
     random = np.random.default_rng(0)
     rows = random.normal(size=(300, 1)) + random.normal(size=(300, 120))

@@ -1,6 +1,11 @@
 """The survey command and its report, on answers with planted paths."""
 
+import re
+from base64 import b64decode
+from pathlib import Path
+
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -8,6 +13,8 @@ import retailcausal as rc
 from retailcausal.cli import main
 from retailcausal.data.survey_files import read_answers
 
+INPUTS = Path(__file__).parents[1] / "inputs"
+AGREEMENT = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
 MEASUREMENT = "price =~ p1 + p2 + p3\nloyal =~ l1 + l2 + l3\n"
 MODEL = f"# Fidélité\n{MEASUREMENT}loyal ~ price + age\n"
 
@@ -181,6 +188,181 @@ def test_a_nominal_column_enters_as_the_message_says(
         rc.survey(rows, "l1 ~ `town=Hull`")
 
 
+def on(source, **options):
+    source = INPUTS / source if isinstance(source, str) else source
+    return rc.survey(source, INPUTS / "answers.model", folds=0, **options)
+
+
+@pytest.fixture(scope="module")
+def clean():
+    return on("answers.csv").estimates
+
+
+def test_a_reversed_marker_gives_the_sign_that_a_reader_means(clean):
+    found = on("reversed-marker.csv")
+    pd.testing.assert_frame_equal(found.estimates, clean)
+    page = words(found.html())
+    assert "service → loyalty, at 0.60" in page and "We turned round Q1" in page
+    assert found.turned == ["Q1"] and "turned round 'Q1'" in found.headline
+
+
+def test_a_sign_that_the_model_fixes_is_kept(answers):
+    rows, model = answers.assign(p2=8 - answers["p2"]), "price =~ p1 + -1*p2 + p3"
+    found = rc.survey(rows, model, folds=0)
+    assert found.fit["chisq"] == pytest.approx(rc.fit_sem(model, rows).fit["chisq"])
+    assert found.turned == ["p2"] and "fixes signs of its own" in found.html()
+
+
+@pytest.mark.parametrize("name", ["qualtrics.csv", "answers.dta"])
+def test_exports_give_the_clean_result(clean, name):
+    pd.testing.assert_frame_equal(on(name).estimates, clean)
+
+
+def test_an_spss_file_gives_the_clean_result(clean, tmp_path):
+    import pyreadstat
+
+    rows = pd.read_csv(INPUTS / "answers.csv")
+    rows.loc[len(rows)] = 99
+    pyreadstat.write_sav(
+        rows,
+        tmp_path / "answers.sav",
+        variable_value_labels={name: dict(enumerate(AGREEMENT, 1)) for name in rows},
+        missing_ranges={name: [99] for name in rows},
+    )
+    pd.testing.assert_frame_equal(on(tmp_path / "answers.sav").estimates, clean)
+
+
+@pytest.mark.parametrize("described", [0, 1, 2])
+@pytest.mark.parametrize("name", ["answers.csv", "worded.csv"])
+def test_rows_that_describe_the_questions_are_left_out(clean, tmp_path, name, described):
+    wording = pd.read_csv(INPUTS / "qualtrics.csv").head(described)
+    pd.concat([wording, pd.read_csv(INPUTS / name)]).to_excel(tmp_path / "export.xlsx")
+    found = on(tmp_path / "export.xlsx", scale=AGREEMENT)
+    pd.testing.assert_frame_equal(found.estimates, clean)
+    assert ("wording" in "".join(found.answers.notes)) == bool(described)
+
+
+@pytest.mark.parametrize(
+    "scale",
+    [
+        AGREEMENT,
+        ", ".join(AGREEMENT),
+        [";".join(AGREEMENT).upper()],
+        " | ".join(AGREEMENT).replace("y ", "y\xa0 "),
+        ", ".join(AGREEMENT).split(),
+    ],
+)
+def test_worded_answers_follow_their_scale(clean, scale):
+    pd.testing.assert_frame_equal(on("worded.csv", scale=scale).estimates, clean)
+
+
+def test_a_scale_leaves_other_columns_alone_and_may_label_only_its_ends():
+    rows = pd.DataFrame({"a": ["None", "2", " ALL ", "n/a"], "size": ["2", "7", "1", "2"]})
+    read = read_answers(rows, ["a", "size"], scale=["None", 2, "All"]).table
+    np.testing.assert_array_equal(read, [[1, 2], [2, 7], [3, 1], [np.nan, 2]])
+
+
+@pytest.mark.parametrize(
+    ("scale", "said"),
+    [
+        (None, r"'Q1' holds words.*--scale, lowest first\.$"),
+        (["Poor", "Good"], "'Q1' holds words.*--scale"),
+        (
+            AGREEMENT[:-1],
+            r"'Strongly agree' in the column 'Q1' \(row \d+ .* not on the scale",
+        ),
+        (" ".join(AGREEMENT).split(), "each once.*in quotes"),
+    ],
+)
+def test_a_missing_or_faulty_scale_is_named(scale, said):
+    with pytest.raises(rc.InputError, match=said):
+        on("worded.csv", scale=scale)
+
+
+def test_an_answer_off_the_scale_can_be_named_as_empty():
+    rows = pd.read_csv(INPUTS / "worded.csv")
+    rows.loc[0, "Q2"] = "Don’t know"
+    assert on(rows, scale=AGREEMENT, empty=["don't know"]).sem.nobs == len(rows) - 1
+
+
+@pytest.mark.parametrize("lines", [1, 3])
+def test_a_header_and_no_answers(tmp_path, lines):
+    kept = (INPUTS / "qualtrics.csv").read_text().splitlines(keepends=True)[:lines]
+    (tmp_path / "empty.csv").write_text("".join(kept))
+    with pytest.raises(rc.InputError, match="no answers below the header"):
+        on(tmp_path / "empty.csv")
+
+
+@pytest.mark.parametrize(
+    "option", [{"group": "a"}, {"ordered": True}, {"estimator": "WLSMV"}]
+)
+def test_ordinal_and_multi_group_models_are_sent_to_lavaan(option):
+    with pytest.raises(rc.InputError, match=r"lavaan.*Your own data"):
+        on("answers.csv", **option)
+
+
+def test_a_cause_in_currency_keeps_its_digits(answers):
+    rows = answers.assign(income=(answers["p1"] * 12_345).round())
+    found = rc.survey(rows, "l1 ~ income", folds=0)
+    est, se = found.sem.paths.loc[0, ["est", "se"]]
+    page = found.html().replace("−", "-")
+    assert f"{est:#.3g}" in page and f"{se:#.3g}" in page
+    assert f"{est:.1e}" in found.sem.summary() and f"{se:.1e}" in found.sem.summary()
+
+
+REPUTATION = """
+# A long remark, which runs on and on, well beyond the right margin of any sheet of paper there
+能力と評判の高さ =~ comp_1 + comp_2 + comp_3
+performance =~ perf_1 + perf_2 + perf_3 + perf_4 + perf_5
+loyalty =~ cusl_1 + cusl_2 + cusl_3
+cusa ~ a*performance + 能力と評判の高さ
+loyalty ~ b*cusa + performance
+indirect := a*b
+"""
+
+
+@pytest.fixture(scope="module")
+def reputation():
+    return rc.survey(rc.data.load_reputation(), REPUTATION, folds=0, draws=100)
+
+
+def test_defined_effects_have_percentile_intervals(reputation):
+    (row,) = reputation.defined.itertuples()
+    drawn = reputation.bootstrap.samples["indirect"]
+    assert [(drawn < end).sum() for end in (row.ci_lower, row.ci_upper)] == [2, 98]
+    page = reputation.html().replace("−", "-")
+    assert all(f"{x:.3f}" in page for x in (row.est, row.ci_lower, row.ci_upper))
+
+
+def test_the_terminal_and_the_page_warn_of_the_same_pair(reputation):
+    opening = words(reputation.html().partition("<h2")[0])
+    assert "<i>能力と評判の高さ</i> and <i>performance</i>." in opening
+    said = re.findall(r"fit is \w+|[A-Z]+ \d\.\d+|\d+ pair .*? apart", reputation.headline)
+    assert len(said) == 6 and all(phrase in opening for phrase in said)
+
+
+def test_the_report_is_whole_on_paper_and_on_a_phone(reputation, assert_whole):
+    assert "Fornell" in "".join(assert_whole(reputation.html()))
+
+
+def test_figures_and_tables_are_written_as_files(reputation, tmp_path):
+    page = reputation.save(tmp_path).read_text("utf-8")
+    for name in ("paths.svg", "items.svg"):
+        assert ">能力と評判の高さ</text>" in (tmp_path / name).read_text("utf-8")
+    shown = b64decode(re.search('base64,([^"]+)', page)[1])
+    assert shown == (tmp_path / "paths.svg").read_bytes()
+    pairs = pd.read_csv(tmp_path / "factor_pairs.csv")
+    pd.testing.assert_frame_equal(pairs, reputation.validity.pairs)
+    cell = openpyxl.load_workbook(tmp_path / "tables.xlsx")["estimates"]["B2"]
+    assert (cell.value, cell.data_type) == ("=~", "s")
+
+
+def test_the_model_file_is_never_overwritten(answers, tmp_path):
+    (tmp_path / "defined.csv").write_text(MEASUREMENT)
+    with pytest.raises(rc.InputError, match="is the input file"):
+        rc.survey(answers, tmp_path / "defined.csv", folds=0).save(tmp_path)
+
+
 def test_users_text_stays_text(answers):
     page = rc.survey(answers, f"# <script>alert(1)</script>\n{MODEL}", folds=0).html()
     assert "<script" not in page and "&lt;script&gt;" in page
@@ -200,6 +382,20 @@ def test_the_network_needs_a_real_cause_and_not_an_idle_one(answers):
     assert real.turned == ["l1"]
     pd.testing.assert_frame_equal(real.reliability, idle.reliability)
     assert "worse without it" in real.html()
+    # A point on each price item raises each loyalty item by the slope between the sums.
+    (effect,) = real.effects.itertuples()
+    assert effect.estimate == pytest.approx(7.2 / 10.08, abs=0.1)
+    assert effect.lower < effect.estimate < effect.upper < effect.lower + 0.3
+    assert f"{effect.estimate:.3f}" in real.html()
+
+
+def test_an_idle_cause_of_a_yes_or_no_answer_is_not_missed(answers):
+    rows = answers.assign(
+        buys=(answers["l1"] > 5).astype(int), old=(answers["age"] > 45) * 1
+    )
+    found = rc.survey(rows, "buys ~ old", folds=2)
+    assert abs(found.held_out.loc["buys", "change"]) < 0.03
+    assert found.effects is None and "only two values" in found.html()
 
 
 def test_a_target_narrows_the_search(answers):

@@ -1,13 +1,14 @@
 """Read the answers to a survey: one row a respondent, one column an item."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
 
-from retailcausal.checks import InputError, suggestion
+from retailcausal.checks import InputError, as_list, listed, suggestion
 from retailcausal.data.reading.cells import code, empty_spellings, read_numbers, spellings
 from retailcausal.data.reading.footers import computed_rows, labelled_rows
 from retailcausal.data.reading.headers import find_column
@@ -35,16 +36,18 @@ def read_answers(
     source: Source,
     variables: Sequence[str],
     *,
-    scales: Iterable[Sequence[str]] = (),
+    factors: Collection[Sequence[str]] = (),
+    scale: Iterable[object] | None = None,
     decimal: str | None = None,
     empty: Iterable[object] = (),
     sheet: str | None = None,
 ) -> Answers:
     """Read the named columns, in whatever case the file writes their names.
 
-    Rows with no answer at all are dropped, and so are totals and means. On a rating
-    scale, a code such as 99 is refused unless ``empty`` names it; ``scales`` lists the
-    items that share one. The variable ``Town=Ely`` is 1 for that answer and 0 for others.
+    Rows with no answer at all are dropped, and so are totals, means and the questions'
+    wording. On a rating scale, a code such as 99 is refused unless ``empty`` names it;
+    ``factors`` lists the items that share one. The words of ``scale`` become 1, 2, ...
+    The variable ``Town=Ely`` is 1 for that answer and 0 for others.
 
     >>> rows = pd.DataFrame({" Q1": ["4", "n/a"], "Q2": [99, 2], "Town": ["Ely", "Rye"]})
     >>> read_answers(rows, ["q1", "q2"], empty=[99]).table.to_numpy()
@@ -55,13 +58,16 @@ def read_answers(
     file = read_table(source, known, partial(_positions, variables), sheet=sheet)
     blanks, headers = empty_spellings(empty), file.headers
     cells = file.cells.set_axis(pd.RangeIndex(1, len(file.cells) + 1, name="row"))
-    footers = labelled_rows(cells).tolist()
+    footers, points = labelled_rows(cells).tolist(), _points(scale)
     cells = cells.drop(footers)[list(variables)]
+    wording = _wording_rows(cells, points)
+    cells = cells.drop(wording)
     for name in variables:
         if "=" in name and name != headers[name]:
             cells[name] = _indicator(cells[name], name, blanks)
-        else:
-            _refuse_words(cells[name], name, blanks)
+        elif cells[name].dtype.kind not in "biuf":
+            cells[name] = _rated(cells[name], points, blanks)
+            _refuse_words(cells[name], blanks, any(name in items for items in factors))
     place = "row {} below the header".format
     read = read_numbers(cells, headers, lambda i: place(cells.index[i]), decimal, blanks)
     table = pd.DataFrame({name: read[name].values for name in variables}, cells.index)
@@ -72,11 +78,13 @@ def read_answers(
     table = table.drop(computed)
     for name in variables:
         _refuse_non_answers(table[[name]], NON_ANSWERS, headers)
-    for items in scales:
+    for items in factors:
         if table[list(items)].nunique().min() > 2:
             _refuse_non_answers(table[list(items)], NEAR_CODES, headers)
     rows = ", ".join(map(str, sorted(footers + computed)))
     notes = [f"Rows of totals, means or the like were left out: {rows}."] if rows else []
+    if wording:
+        notes.append("The questions' wording below the header was left out.")
     return Answers(table, blank, file.notes + notes)
 
 
@@ -94,6 +102,65 @@ def _positions(variables: Sequence[str], header: list[str]) -> dict[str, int]:
         positions[name] = position
     # The first columns are where a footer has its label.
     return positions | {f"`{i}`": i for i in range(min(len(header), 2))}
+
+
+def _key(answer: object) -> str:
+    """An answer without its letter case, spaces or style of apostrophe."""
+    text = unicodedata.normalize("NFKC", code(answer)).casefold()
+    return "".join(text.replace("’", "'").split())
+
+
+def _shape(text: object) -> str:
+    return re.sub(r"[-+]?\d[\d.,]*", "0", str(text))
+
+
+def _points(scale: Iterable[object] | None) -> dict[str, int]:
+    """Each answer's place on a scale, given as a list or as one text with separators."""
+    words = [str(word).strip() for word in as_list(scale)]
+    if len(words) == 1 or any(word.endswith((",", ";", "|")) for word in words):
+        text = " ".join(words)
+        words = text.split(next((sign for sign in "|;" if sign in text), ","))
+    keys = [key for key in map(_key, words) if key]
+    if words and len(set(keys)) < max(len(keys), 2):
+        raise InputError(
+            f"--scale needs two or more answers, each once, but has {listed(words, 12)}. "
+            "Put an answer of several words in quotes."
+        )
+    return {key: place for place, key in enumerate(keys, 1)}
+
+
+def _wording_rows(cells: pd.DataFrame, points: Collection[str]) -> list[int]:
+    """The one or two rows in which Qualtrics and its kin describe each question.
+
+    Every cell of such a row has words, and is unlike any answer in its column.
+    """
+
+    def describes(row: int, name: str) -> bool:
+        text, below = str(cells.loc[row, name]), spellings(cells[name].iloc[2:])[1]
+        words = pd.notna(cells.loc[row, name]) and re.search(r"[^\W\d]{2}", text)
+        unlike = len(cells) > 10 and _shape(text) not in map(_shape, below)
+        return "ImportId" in text or bool(words and unlike and _key(text) not in points)
+
+    found = [row for row in cells.index[:2] if all(describes(row, n) for n in cells)]
+    return list(range(1, max(found, default=0) + 1))
+
+
+def _rated(
+    column: pd.Series, points: Mapping[str, int], blanks: Collection[str]
+) -> pd.Series:
+    """A column that uses the scale's words, as their places on it. Others are unchanged."""
+    codes, texts = spellings(column)
+    keys = [_key(text) for text in texts]
+    if not any(key in points and not key.isdecimal() for key in keys):
+        return column
+    for i, (text, key) in enumerate(zip(texts, keys, strict=True)):
+        if key not in points and key not in map(_key, blanks):
+            raise InputError(
+                f"{text[:40]!r} in the column {column.name!r} (row "
+                f"{column.index[codes == i][0]} below the header) is not on the scale. Add "
+                "it to --scale, correct it, or name it with --empty if it is no answer."
+            )
+    return pd.Series(keys).map(points).iloc[codes].set_axis(column.index)
 
 
 def _levels(column: pd.Series, blanks: Collection[str]) -> pd.Series:
@@ -116,12 +183,10 @@ def _indicator(column: pd.Series, name: str, blanks: Collection[str]) -> pd.Seri
     return chosen.astype(float).reindex(column.index)
 
 
-def _refuse_words(column: pd.Series, name: str, blanks: Collection[str]) -> None:
-    if column.dtype.kind in "biuf":
-        return
-    levels = _levels(column, blanks).value_counts()
+def _refuse_words(column: pd.Series, blanks: Collection[str], is_item: bool) -> None:
+    levels, name = _levels(column, blanks).value_counts(), column.name
     # Words, bands such as 26-35, and labelled points such as "1 - Poor".
-    shapes = {re.sub(r"[-+]?\d[\d.,]*", "0", text) for text in levels.index}
+    shapes = set(map(_shape, levels.index))
     words = [
         text
         for text in levels.index
@@ -132,10 +197,13 @@ def _refuse_words(column: pd.Series, name: str, blanks: Collection[str]) -> None
     words = [text for text in words if text.lower() not in ("true", "false", "none")]
     if words and len(words) >= len(levels) / 2 and levels[words].sum() > levels.sum() / 2:
         terms = [f"`{name}={text[:40]}`" for text in levels.index[1:]]
-        raise InputError(
-            f"The column {name!r} holds words or bands, such as {words[0][:40]!r}. Code "
-            "ordered answers as numbers, or name in the model each answer but one: "
+        unordered = (
+            " If they have no order, name in the model each answer but one: "
             f"{' + '.join(terms[:6])}{' + ...' * (len(terms) > 6)}"
+        )
+        raise InputError(
+            f"The column {name!r} holds words or bands: {listed(w[:40] for w in words)}. "
+            f"List them after --scale, lowest first.{'' if is_item else unordered}"
         )
 
 

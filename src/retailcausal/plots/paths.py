@@ -1,5 +1,6 @@
 """The path diagram of a fitted structural equation model."""
 
+import re
 from collections.abc import Collection, Sequence
 from textwrap import fill
 from typing import Any
@@ -111,6 +112,8 @@ def _measures(fit: SemResult, graph: nx.DiGraph) -> dict[str, list[str]]:
 
 def _half_size(name: str, main: bool, latent: bool, noted: bool) -> np.ndarray:
     font = FontProperties(size=NODE_FONT if main else SMALL_FONT)
+    # A script that the font lacks is measured as its widest letter, for a browser to draw.
+    name = re.sub(r"[^\x00-\u04ff]", "W", name)
     width = text_to_path.get_text_width_height_descent(name, font, ismath=False)[0] / 144
     if latent:
         return np.array([max(1.1 * width + 0.1, 0.36), 0.26 if main else 0.18])
@@ -150,8 +153,8 @@ def _write(ax: Axes, xy: Any, text: str, size: float, boxed: bool = False) -> No
 
 
 def _number(value: float) -> str:
-    text = f"{value:.2f}" if 0.005 <= abs(value) < 100 else f"{value:.1g}"
-    return "?" if np.isnan(value) else text.replace("-", "−")
+    form = ".1g" if abs(value) < 0.005 else ".2f" if abs(value) < 100 else ",.0f"
+    return "?" if np.isnan(value) else format(value, form).replace("-", "−")
 
 
 def _draw_loading(

@@ -1,6 +1,6 @@
-"""Does a network predict unseen respondents as well without a node as with it?"""
+"""The survey's networks: what one more point would do, and whether a node is missed."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import networkx as nx
@@ -9,76 +9,108 @@ import pandas as pd
 from tqdm import tqdm
 
 from retailcausal.checks import InputError
+from retailcausal.sem import SemResult
 
-FEWEST_ROWS = 40
+FEWEST_RESPONDENTS = 40
 # Beyond this many respondents the comparison is already sharp, and a sample is used.
-MOST_ROWS = 5_000
+MOST_RESPONDENTS = 5_000
+# Training starts from a regression, and on ratings stops improving after this many rows.
+ROWS_SEEN = 40_000
+# A parent that never varies, so that its child is predicted from nothing.
+NOTHING = "`nothing`"
+
+
+def one_point_effects(
+    fit: SemResult, answers: pd.DataFrame, target: str | None, seed: int
+) -> pd.DataFrame:
+    """The change in each final outcome, an item, if a cause rose by a point an item."""
+    graph, blocks = fit.graph, fit.blocks
+    outcomes = (
+        [target] if target else [node for node in graph if not graph.out_degree(node)]
+    )
+    pairs = [
+        (cause, outcome)
+        for outcome, cause in product(outcomes, nx.topological_sort(graph))
+        if cause in nx.ancestors(graph, outcome)
+        and answers[blocks[cause]].nunique().max() > 2
+    ]
+    if not pairs:
+        raise InputError("Every cause has only two values, so its path says it all.")
+    needed = {node for end in outcomes for node in nx.ancestors(graph, end) | {end}}
+    rows, edges = (
+        _sample(answers, seed),
+        [edge for edge in graph.edges if edge[1] in needed],
+    )
+    network = _network(edges, rows, blocks, seed)
+    effects = [
+        network.effect(rows, outcome, {cause: 1}, 0.95, seed=seed) / len(blocks[outcome])
+        for cause, outcome in pairs
+    ]
+    index = pd.MultiIndex.from_tuples(pairs, names=["cause", "outcome"])
+    return pd.DataFrame(effects).set_axis(index).reset_index()
 
 
 def compare_without(
-    graph: nx.DiGraph,
-    blocks: Mapping[Any, Sequence[Any]],
-    answers: pd.DataFrame,
-    node: Hashable,
-    folds: int,
-    seed: int,
+    fit: SemResult, answers: pd.DataFrame, node: str, folds: int, seed: int
 ) -> pd.DataFrame:
-    """Held-out log likelihoods, in nats a respondent, of each child of ``node``.
+    """The mean held-out log likelihood, in nats, of each child of ``node``.
 
-    ``constant`` is a Gaussian that knows nothing of the respondent, ``with`` is the
-    network and ``without`` is the network that lacks the node. ``change`` is the last
-    less the second, and ``se`` its standard error over respondents. With several
-    children, a last row sums them.
+    ``constant`` knows nothing of the respondent, ``with`` is the network and ``without``
+    is the network that lacks the node. ``change`` is the last less the second, and ``se``
+    its standard error over respondents. With several children, a last row sums them.
     """
+    graph = fit.graph
     if not nx.is_directed_acyclic_graph(graph):
         raise InputError("The model has a feedback loop, which a network cannot have.")
     children = [child for child in nx.topological_sort(graph) if child in graph[node]]
     # The other nodes' conditionals are the same in both networks, so they are not trained.
-    edges = list(graph.in_edges(children))
-    used = {name: list(blocks[name]) for edge in edges for name in edge}
-    rows = answers[list({item: 0 for items in used.values() for item in items})].dropna()
+    edges, blocks = list(graph.in_edges(children)), dict(fit.blocks)
+    rows = _sample(answers, seed).assign(**{NOTHING: 0.0})
     # A node with causes is the sum of its items, whether or not those causes are here.
-    for name in [name for name in used if graph.in_degree(name)]:
-        rows[name], used[name] = rows[used[name]].sum(axis=1), [name]
-    if len(rows) < FEWEST_ROWS:
-        raise InputError(
-            f"It needs {FEWEST_ROWS} complete rows, and there are {len(rows)}."
-        )
-    rows = rows.iloc[np.random.default_rng(seed).permutation(len(rows))[:MOST_ROWS]]
-    fold = np.arange(len(rows)) % folds
-    scores = pd.concat(
-        _scores(edges, used, node, rows[fold != k], rows[fold == k], seed)
-        for k in tqdm(range(folds), "Folds", delay=2, leave=False)
-    )
-    tables = {str(child): scores[child] for child in children}
+    for name in [name for name in graph if graph.in_degree(name) and name not in children]:
+        rows[name], blocks[name] = rows[blocks[name]].sum(axis=1, skipna=False), [name]
+    kept = [(cause, effect) for cause, effect in edges if cause != node]
+    orphans = any(graph.in_degree(child) == 1 for child in children)
+    # Where it does not stand in for the smaller network, the constant is only a yardstick.
+    plans = {
+        "constant": ([(NOTHING, child) for child in children], folds if orphans else 2),
+        "with": (edges, folds),
+        "without": (kept, folds * bool(kept)),
+    }
+    scores = pd.DataFrame(np.nan, rows.index, pd.MultiIndex.from_product([children, plans]))
+    fits = [(name, k) for name, (_, parts) in plans.items() for k in range(parts)]
+    for name, k in tqdm(fits, "Networks", delay=2, leave=False):
+        arrows, parts = plans[name]
+        test = rows.iloc[k::parts]
+        network = _network(arrows, rows.drop(test.index), blocks, seed)
+        for child in network.children:
+            scores.loc[test.index, (child, name)] = network.log_likelihood(test, child)
+    for child in (child for child in children if graph.in_degree(child) == 1):
+        scores[child, "without"] = scores[child, "constant"]
+    scores = scores[np.isfinite(scores).all(axis=1)]
+    tables = {child: scores[child] for child in children}
     if len(children) > 1:
         tables["all of these"] = sum(tables.values())
     summaries = {name: _summary(table) for name, table in tables.items()}
     return pd.DataFrame.from_dict(summaries, orient="index").rename_axis("predicted")
 
 
-def _scores(
-    edges: list[tuple[Any, Any]],
-    blocks: Mapping[Any, Sequence[Any]],
-    node: Hashable,
-    train: pd.DataFrame,
-    test: pd.DataFrame,
-    seed: int,
-) -> pd.DataFrame:
-    from retailcausal.network import fit_network
+def _sample(answers: pd.DataFrame, seed: int) -> pd.DataFrame:
+    if len(answers) < FEWEST_RESPONDENTS:
+        raise InputError(
+            f"It needs {FEWEST_RESPONDENTS} rows, and there are {len(answers)}."
+        )
+    return answers.sample(
+        min(len(answers), MOST_RESPONDENTS), random_state=np.random.default_rng(seed)
+    )
 
-    kept = [(cause, effect) for cause, effect in edges if cause != node]
-    full = fit_network(edges, train, blocks, seed=seed)
-    reduced = fit_network(kept, train, blocks, seed=seed) if kept else None
-    scores = {}
-    for child in full.children:
-        mean, sd = train[child].mean(), train[child].std()
-        constant = -(((test[child] - mean) / sd) ** 2) / 2 - np.log(sd * np.sqrt(2 * np.pi))
-        scores[child, "constant"] = scores[child, "without"] = constant
-        scores[child, "with"] = full.log_likelihood(test, child)
-        if reduced is not None and child in reduced.children:
-            scores[child, "without"] = reduced.log_likelihood(test, child)
-    return pd.DataFrame(scores)
+
+def _network(edges: Any, rows: pd.DataFrame, blocks: Any, seed: int) -> Any:
+    from retailcausal.network import fit_network  # Only now is JAX loaded.
+
+    return fit_network(
+        edges, rows, blocks, epochs=max(10, ROWS_SEEN // len(rows)), seed=seed
+    )
 
 
 def _summary(scores: pd.DataFrame) -> dict[str, float]:

@@ -4,98 +4,21 @@ import os
 import re
 import warnings
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
+from retailcausal import sem
 from retailcausal.checks import InputError, require_choice, require_count
 from retailcausal.data.reading.tables import Source, existing_file
 from retailcausal.data.reading.text import read_text
-from retailcausal.data.survey_files import Answers, read_answers
-from retailcausal.display import Displayed
-from retailcausal.reports.held_out import compare_without
-from retailcausal.reports.outputs import save_report
+from retailcausal.data.survey_files import read_answers
+from retailcausal.reports.held_out import compare_without, one_point_effects
+from retailcausal.reports.survey_page import SurveyResult
 
 MOST_MODEL_BYTES = 1_000_000
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class SurveyResult(Displayed):
-    """What :func:`survey` found.
-
-    ``sem`` is the fitted model and ``factors`` the exploratory analysis of its items.
-    ``held_out`` compares the network with and without the ``weakest`` node. ``turned``
-    names the items that run against their scale, and were turned round before being
-    summed. A step that the model or the data do not allow is ``None``, and ``skipped``
-    says why.
-    """
-
-    sem: Any
-    factors: Any
-    reliability: pd.DataFrame | None
-    weakest: str | None
-    held_out: pd.DataFrame | None
-    turned: list[str]
-    skipped: dict[str, str]
-    answers: Answers
-    model: str
-    source: Path | None
-    settings: dict[str, Any]
-
-    @property
-    def estimates(self) -> pd.DataFrame:
-        """The model's parameters, as in ``estimates.csv``."""
-        return self.sem.estimates
-
-    @property
-    def fit(self) -> Any:
-        """The model's fit measures, under lavaan's names."""
-        return self.sem.fit
-
-    @property
-    def indices(self) -> dict[str, float]:
-        """CFI, TLI, RMSEA and SRMR, in their robust forms under MLR."""
-        return dict(
-            (f"robust {name.upper()}", self.fit[f"{name}.robust"])
-            if self.sem.estimator == "MLR" and pd.notna(self.fit.get(f"{name}.robust"))
-            else (name.upper(), self.fit[name])
-            for name in ("cfi", "tli", "rmsea", "srmr")
-        )
-
-    @property
-    def headline(self) -> str:
-        """The fit and the weakest node, in a sentence or two."""
-        fit = self.sem.fit
-        text = f"{self.sem.nobs:,} respondents: "
-        shown = (f"{label} {value:.3f}" for label, value in self.indices.items())
-        text += ", ".join(shown) + "." if fit["df"] else "the fit cannot be tested."
-        text += " The solution is improper." * bool(self.sem.problems)
-        return text + f" The weakest node is {self.weakest!r}." * bool(self.weakest)
-
-    def html(self) -> str:
-        """The report, as one page that needs no other file."""
-        from retailcausal.reports.survey_page import survey_page
-
-        return survey_page(self).html
-
-    def save(self, directory: str | os.PathLike[str]) -> Path:
-        """Write ``report.html`` and ``estimates.csv``."""
-        from retailcausal.reports.survey_page import survey_page
-
-        tables = {"estimates.csv": self.estimates}
-        return save_report(directory, survey_page(self), tables, [self.source])
-
-    def _summary(self) -> tuple[str, dict[str, pd.DataFrame | str]]:
-        parts: dict[str, pd.DataFrame | str] = {}
-        if self.weakest:
-            parts["Paths"] = self.sem.paths[["cause", "effect", "std_all", "pvalue"]]
-        if self.held_out is not None:
-            title = f"Held-out log likelihood, with and without {self.weakest}"
-            parts[title] = self.held_out.drop(columns="rows")
-        return self.headline, parts | {f"No {k}": why for k, why in self.skipped.items()}
 
 
 def survey(
@@ -106,18 +29,23 @@ def survey(
     missing: str = "listwise",
     target: str | None = None,
     folds: int = 5,
+    draws: int = 1000,
     seed: int = 0,
+    scale: Iterable[object] | None = None,
     decimal: str | None = None,
     empty: Iterable[object] = (),
     sheet: str | None = None,
+    **unsupported: Any,
 ) -> SurveyResult:
     """Fit a structural equation model, and a network with and without its weakest node.
 
-    ``source`` is a DataFrame or the path of a CSV, zipped CSV, Parquet or Excel file,
+    ``source`` is a DataFrame or the path of a CSV, Parquet, Excel, SPSS or Stata file,
     with one row a respondent. ``model`` is lavaan text, or the path of a file that
-    holds it. ``estimator`` and ``missing`` are those of :func:`fit_sem`. With a
-    ``target``, the weakest node is sought only among that node's causes, direct or not.
+    holds it. ``estimator`` and ``missing`` are those of :func:`fit_sem`. The ``target``
+    is the outcome of interest: the weakest node is sought only among its causes.
     Each network is scored on ``folds`` held-out parts of the rows; 0 trains none.
+    Effects defined with ``:=`` get intervals from ``draws`` bootstrap draws; 0 makes none.
+    ``scale`` lists the answers of a worded scale, lowest first.
     ``decimal``, ``empty`` and ``sheet`` are as in :func:`scanner`. In the model, a name
     such as ``Region=North``, between backticks, is 1 for that answer and 0 for others.
     Nothing is written until you call :meth:`SurveyResult.save`.
@@ -127,10 +55,10 @@ def survey(
     >>> survey(planted.data, planted.model, folds=0).weakest
     'BD'
     """
-    from retailcausal import sem
-
     if folds != 0:
         require_count("folds", folds, least=2, most=20)
+    if draws != 0:
+        require_count("draws", draws, least=2, most=100_000)
     require_count("seed", seed, least=0)
     text = _model_text(model)
     parsed = sem.parse_model(text)
@@ -142,66 +70,80 @@ def survey(
     answers = read_answers(
         source,
         parsed.observed,
-        scales=scales.values(),
+        factors=scales.values(),
+        scale=scale,
         decimal=decimal,
         empty=empty,
         sheet=sheet,
     )
-    # Sorted, the rows fall into the same folds in whatever order the file has them.
-    table = answers.table.sort_values(list(parsed.observed))
-    # The result and its report state an improper solution in full.
-    with warnings.catch_warnings(action="ignore", category=sem.InadmissibleWarning):
-        fit = sem.fit_sem(text, table, estimator=estimator, missing=missing)
+    options = {"estimator": estimator, "missing": missing}
+    fit, table, turned = _fit_turned(text, answers.table, options | unsupported)
     if target is not None:
         require_choice("target", target, fit.blocks)
-    turned = _against_their_scale(fit)
-    aligned = table.assign(**{item: -table[item] for item in turned})
     skipped: dict[str, str] = {}
 
-    def optional(
-        step: str, function: Callable[..., Any], *arguments: Any, **named: Any
-    ) -> Any:
+    def optional(step: str, function: Callable[..., Any], *arguments: Any) -> Any:
         try:
-            return function(*arguments, **named)
+            return function(*arguments)
         except InputError as error:
             skipped[step] = str(error)
             return None
 
-    factors = reliability = weakest = held_out = None
+    factors = reliability = weakest = held_out = effects = drawn = None
     if scales:
-        reliability = optional("reliability", sem.reliability, aligned, scales)
+        reliability = optional("reliability", sem.reliability, table, scales)
         factors = optional(
             "factor analysis", sem.factor_analysis, table[items], len(scales)
         )
+    if parsed.definitions and draws:
+        drawn = optional("bootstrap", lambda: fit.bootstrap(draws, seed=seed))
     if len(fit.paths):
         weakest = optional("weakest node", fit.weakest_node, target)
     if weakest and folds:
-        held_out = optional(
-            "network", compare_without, fit.graph, fit.blocks, aligned, weakest, folds, seed
-        )
+        held_out = optional("network", compare_without, fit, table, weakest, folds, seed)
+    if held_out is not None:
+        effects = optional("effects", one_point_effects, fit, table, target, seed)
     return SurveyResult(
         sem=fit,
         factors=factors,
         reliability=reliability,
         weakest=weakest,
         held_out=held_out,
+        effects=effects,
+        bootstrap=drawn,
         turned=turned,
         skipped=skipped,
         answers=answers,
         model=text,
         source=None if isinstance(source, pd.DataFrame) else Path(source).expanduser(),
-        settings={"estimator": estimator, "missing": missing, "folds": folds, "seed": seed}
+        model_file=None if text is model else Path(model).expanduser(),
+        settings=options
+        | {"folds": folds, "seed": seed}
         | ({"target": target} if target else {}),
     )
 
 
-def _against_their_scale(fit: Any) -> list[str]:
-    """The items that, by the model, fall as most of their node's items rise."""
-    found: dict[str, None] = {}
-    for items in fit.blocks.values():
-        signs = np.sign(fit.implied_cov.loc[items[0], items])
-        found |= dict.fromkeys(signs.index[signs == (-1 if signs.sum() >= 0 else 1)])
-    return list(found)
+def _fit_turned(
+    model: str, answers: pd.DataFrame, options: dict[str, Any]
+) -> tuple[sem.SemResult, pd.DataFrame, list[str]]:
+    """The fit with reversed items turned round, the answers so turned, and those items."""
+
+    def fitted(table: pd.DataFrame) -> tuple[sem.SemResult, pd.DataFrame]:
+        # Sorted, the rows fall into the same folds in whatever order the file has them.
+        table = table.sort_values(list(table))
+        # The result and its report state an improper solution in full.
+        with warnings.catch_warnings(action="ignore", category=sem.InadmissibleWarning):
+            return sem.fit_sem(model, table, **options), table
+
+    fit, table = fitted(answers)
+    if not (turned := fit.turned):
+        return fit, table, turned
+    table[turned] = table[turned].min() + table[turned].max() - table[turned]
+    with suppress(InputError):
+        again, table = fitted(table)
+        # Turning cannot change the fit, unless the model itself fixes an item's sign.
+        fit = again if again.fit["chisq"] < fit.fit["chisq"] + 1e-4 else fit
+    return fit, table, turned
 
 
 def _model_text(model: Any) -> str:
