@@ -71,9 +71,9 @@ def compare_without(
         rows[name], blocks[name] = rows[blocks[name]].sum(axis=1, skipna=False), [name]
     kept = [(cause, effect) for cause, effect in edges if cause != node]
     orphans = any(graph.in_degree(child) == 1 for child in children)
-    # Where it does not stand in for the smaller network, the constant is only a yardstick.
+    # Unless it stands in for the smaller network, the constant is a yardstick, fitted once.
     plans = {
-        "constant": ([(NOTHING, child) for child in children], folds if orphans else 2),
+        "constant": ([(NOTHING, child) for child in children], folds if orphans else 1),
         "with": (edges, folds),
         "without": (kept, folds * bool(kept)),
     }
@@ -82,7 +82,8 @@ def compare_without(
     for name, k in tqdm(fits, "Networks", delay=2, leave=False):
         arrows, parts = plans[name]
         test = rows.iloc[k::parts]
-        network = _network(arrows, rows.drop(test.index), blocks, seed)
+        train = rows.drop(test.index) if parts > 1 else rows
+        network = _network(arrows, train, blocks, seed)
         for child in network.children:
             scores.loc[test.index, (child, name)] = network.log_likelihood(test, child)
     for child in (child for child in children if graph.in_degree(child) == 1):
