@@ -126,7 +126,7 @@ class SurveyResult(Displayed):
             "Validity": self.validity.factors,
             "Constructs that cannot be told apart": _alike(self.sem),
             "Effects of one point": self.effects,
-            f"Held-out log likelihood, with and without {self.weakest}": self.held_out,
+            f"Held-out log-likelihood, with and without {self.weakest}": self.held_out,
         }
         parts = {title: t for title, t in tables.items() if t is not None and len(t)}
         return self.headline, parts | {f"No {k}": why for k, why in self.skipped.items()}
