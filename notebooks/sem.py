@@ -11,13 +11,13 @@
 # fit it, and see which of the three jobs it can do.
 #
 # > **Aims.** After this chapter you can derive the covariances that a model implies, fit it and
-# > read its paths and its test, say what a good fit does not prove, and explain why a factor
-# > score is not the factor.
+# > read its paths and its test, say what a good fit does not prove, check that its factors can be
+# > told apart, and explain why a factor score is not the factor.
 # >
 # > **Prerequisites.** [The survey and its factors](survey_factors.ipynb), regression, and matrix
 # > multiplication.
 # >
-# > **Time.** About 60 minutes. **Follows** Rogers (2020), equations 1 to 4 and Figures 2 and 3.
+# > **Time.** About two hours. **Follows** Rogers (2020), equations 1 to 4 and his path diagram.
 
 # %%
 import matplotlib.pyplot as plt
@@ -39,8 +39,9 @@ survey = rc.data.simulate_survey(seed=page.seed)
 # ## Two equations and five paths
 #
 # Store management (SM) and buyer demographics (BD) act on assortment success (AS), and all three
-# act on firm performance (FP). That graph is the paper's Figure 2. Its Figure 3 puts a number on
-# each arrow.
+# act on firm performance (FP). The paper's Figure 3 puts a number on each arrow. We have not
+# seen that figure. Our numbers come from the path diagram in the author's repository, which fits the
+# paper's description but may not be the same picture.
 
 # %% tags=["hide-input"]
 inferred = [("SM", "FP"), ("BD", "AS")]
@@ -48,30 +49,32 @@ labels = {
     arrow: f"({path})" if arrow in inferred else str(path)
     for arrow, path in survey.paths.items()
 }
-fig, ax = plt.subplots(figsize=(5.2, 2.9))
+fig, ax = plt.subplots(figsize=(4.6, 2.7))
 page.figure(
     draw_graph(survey.graph, ax, labels=labels, size=12),
     "published-paths",
     data="printed",
-    caption="The paths of the paper's Figure 3. BD's two are the weakest. The values in brackets "
-    "are overprinted in the figure, and we infer them from its residual variances.",
+    caption="The paths of Rogers's diagram. BD's two are the weakest. The values in brackets "
+    "are overprinted there, and we infer them from its residual variances.",
     alt="Arrows from SM to AS (0.49) and FP (0.17), from BD to AS (0.09) and FP (0.05), and from "
     "AS to FP (0.72).",
 )
 
 # %% [markdown]
-# Two of the paper's labels cannot be read, because they are overprinted. But its figure also
-# gives the share of each node's variance that is left unexplained, and from those shares we have
-# worked out the values in brackets.
+# Two labels cannot be read, because one is printed over the other. But the diagram also gives the
+# share of each node's variance that is left unexplained, and from those shares we have worked out
+# the values in brackets.
 #
-# Each node with arrows into it has an equation. These are the paper's equations 1 and 2:
+# Each node with arrows into it has an equation:
+#
+# $$AS = a_1\, SM + a_2\, BD + e_1 \tag{1}$$
 #
 # $$\begin{aligned}
-# AS &= a_1\, SM + a_2\, BD + e_1 ,\\
-# FP &= b\, AS + c_1\, SM + c_2\, BD + e_2 .
-# \end{aligned}$$
+# FP = {} & b\, AS + c_1\, SM \\
+#         & + c_2\, BD + e_2
+# \end{aligned} \tag{2}$$
 #
-# The paper prints the second without $b$, but its Figure 3 estimates it, and so shall we. The
+# The paper prints the second without $b$, but the diagram estimates it, and so shall we. The
 # coefficients are *paths*. They are *standardised*: every node has variance 1, so a path is the
 # change in the effect, in standard deviations, when its cause rises by one.
 #
@@ -90,7 +93,7 @@ for cause in ("SM", "BD"):
 # By the published figures, most of what management does for a firm it does through the
 # assortment. We planted these five paths in our simulated survey. Can we get them back?
 #
-# ## The tempting analysis: regress the totals
+# ## Attenuation: regressing the totals
 #
 # These are two regressions. Why not add up each node's items and run them? To keep chance out of
 # it, take a huge survey. And to make the test sharp, let management have *no* direct effect.
@@ -111,12 +114,15 @@ def paths_of(fit, column="std_all"):
 
 
 truth = pd.Series(list(huge.paths.values()), planted.index)
-naive = pd.DataFrame({"truth": truth, "from totals": paths_of(on_totals)})
-naive.loc[planted.index].round(2)
+naive = pd.DataFrame({"truth": truth, "from totals": paths_of(on_totals)}).loc[
+    planted.index
+]
+shrunk, phantom = naive.loc[["AS → FP", "SM → FP"], "from totals"]
+naive.round(2)
 
 # %% [markdown]
-# The strong path has shrunk to {eval}`f"{naive.loc['AS → FP', 'from totals']:.2f}"`, and a path that does not exist has appeared, at
-# {eval}`f"{naive.loc['SM → FP', 'from totals']:.2f}"`. That is about the size of BD's real ones.
+# The strong path has shrunk to {eval}`f"{shrunk:.2f}"`, and a path that does not exist has appeared,
+# at {eval}`f"{phantom:.2f}"`. That is about the size of the real one from BD.
 #
 # A total is its node plus noise. Noise in a cause pulls its slope towards zero, which is called
 # *attenuation*. Worse, holding a noisy total of AS fixed does not hold AS fixed. Among firms with
@@ -133,7 +139,7 @@ places = {"x₁": (0, 0.7), "x₂": (0, 0), "SM": (0.9, 0.35), "AS": (2, 0.35)}
 places |= {"x₃": (2.9, 0.7), "x₄": (2.9, 0)}
 arrows = {("SM", "x₁"): "λ₁", ("SM", "x₂"): "λ₂", ("SM", "AS"): "a"}
 arrows |= {("AS", "x₃"): "λ₃", ("AS", "x₄"): "λ₄"}
-fig, ax = plt.subplots(figsize=(5.6, 2.3))
+fig, ax = plt.subplots(figsize=(4.6, 2.0))
 page.figure(
     draw_graph(
         list(arrows), ax, positions=places, labels=arrows, hidden=["SM", "AS"], size=12
@@ -151,19 +157,26 @@ page.figure(
 # node share only that node, so $r_{12} = \lambda_1\lambda_2$. For items of different nodes,
 # substitute and drop the noise terms, which are unrelated to everything else:
 #
-# $$r_{13} = \operatorname{cov}(\lambda_1 SM,\ \lambda_3\, a\, SM) = \lambda_1\, a\, \lambda_3 .$$
+# $$\begin{aligned}
+# r_{13} &= \operatorname{cov}(\lambda_1 SM,\ \lambda_3\, a\, SM) \\
+#        &= \lambda_1\, a\, \lambda_3 .
+# \end{aligned}$$
 #
 # Each correlation is the product of the coefficients on the route between two items. So the model
-# *implies* this matrix:
+# *implies* this matrix, $\Sigma$:
 #
-# $$\Sigma = \begin{pmatrix}
+# $$\begin{pmatrix}
 # 1 \\
 # \lambda_1\lambda_2 & 1 \\
 # \lambda_1 a \lambda_3 & \lambda_2 a \lambda_3 & 1 \\
 # \lambda_1 a \lambda_4 & \lambda_2 a \lambda_4 & \lambda_3\lambda_4 & 1
-# \end{pmatrix} .$$
+# \end{pmatrix}$$
 #
-# The matrix is symmetric, so we show only its lower half. It has six correlations, and there are
+# It is symmetric, so we show only its lower half.
+#
+# ### Identification and degrees of freedom
+#
+# The matrix has six correlations, and there are
 # five unknowns: four loadings and the path. A model is *identified* if the correlations fix its
 # unknowns. Here they do, up to their signs, for the loadings cancel from a ratio, and in two
 # ways:
@@ -183,13 +196,15 @@ print(f"the path, two ways: {two_ways.round(2)}")
 # undone the attenuation. And having two answers is useful. If the model is right they differ only
 # by chance, so the spare equation, one *degree of freedom*, is a test.
 #
-# ### Equations 3 and 4
+# ### The measurement model and the structural model
 #
 # Matrices do the same for any model. Put the nodes in a vector $\eta$ and the items in $y$:
 #
-# $$y = \Lambda\eta + \varepsilon , \qquad \eta = B\eta + \xi .$$
+# $$y = \Lambda\eta + \varepsilon \tag{3}$$
 #
-# These are the paper's equations 3 and 4, where $\Lambda$ is written $X$ and $B$ is $\beta_0$.
+# $$\eta = B\eta + \xi \tag{4}$$
+#
+# The paper writes $X$ for $\Lambda$, and $\beta_0$ for $B$.
 # The first is the *measurement model*, a factor analysis in which we say which loadings are zero;
 # $\varepsilon$ is the items' noise. The second is the *structural model*. $B$ holds the paths,
 # with a row for each effect and a column for each cause. The vector $\xi$ holds the part of each
@@ -200,12 +215,18 @@ print(f"the path, two ways: {two_ways.round(2)}")
 # first. With $\Psi$ the covariance matrix of $\xi$, and $\Theta$ that of the items' noise (the
 # uniquenesses of the last chapter), the implied covariance is
 #
-# $$\Sigma = \Lambda\,(I - B)^{-1}\,\Psi\,(I - B)^{-\top}\Lambda^\top + \Theta .$$
+# $$\begin{aligned}
+# \Sigma &= \Lambda\, T\, \Psi\, T^\top \Lambda^\top + \Theta , \\
+# T &= (I - B)^{-1} .
+# \end{aligned}$$
 #
 # To fit the model is to bring $\Sigma$ close to the observed covariance matrix $S$. For $d$
 # Gaussian items, maximum likelihood measures the distance by
 #
-# $$F = \log|\Sigma| - \log|S| + \operatorname{tr}(S\,\Sigma^{-1}) - d ,$$
+# $$\begin{aligned}
+# F = {} & \log|\Sigma| - \log|S| \\
+#        & + \operatorname{tr}(S\,\Sigma^{-1}) - d ,
+# \end{aligned}$$
 #
 # where $|\cdot|$ is the determinant and tr the sum of the diagonal. $F$ is zero when the two
 # matrices are equal. If the model is right, the least $F$ times the number of respondents, $n$,
@@ -233,24 +254,48 @@ print(f"package: path {paths_of(tiny).item():.3f}, chi-square {tiny.fit['chisq']
 # package gives a factor the units of its first item and standardises afterwards, which changes
 # neither the fit nor the standardised path.
 #
-# ## Fitting Figure 3
+# ## Fitting the model: chi-square and fit indices
 #
-# Here is the model in the shape that the paper draws, with all of a node's items on one factor.
-# We call it the *flat* model. BD enters as one score, and `~~` lets it correlate with SM.
+# Here is the model in the shape of Rogers's diagram, with all of a node's items on one factor. We
+# call it the *flat* model. BD enters as one score, where his diagram makes it a factor of its
+# dummies, and `~~` lets it correlate with SM.
 
 # %%
-print(survey.flat_model)
-flat = rc.fit_sem(survey.flat_model, survey.data)
+print(survey.model)
+fit = rc.fit_sem(survey.model, survey.data)
+
+# %% tags=["hide-input"]
+page.figure(
+    draw_paths(fit),
+    "fitted-model",
+    data="simulated survey",
+    caption="The flat model, fitted to 359 respondents. The strong route runs from SM through AS "
+    "to FP. Ovals are factors, boxes are columns of the data, and R² is the share of a node's "
+    "variance that its causes explain.",
+    alt="A path diagram. Nine items fan out from SM on the left, and twelve and ten from AS and FP "
+    "on the right. Thick arrows run from SM to AS and from AS to FP.",
+)
 
 # %% [markdown]
-# But the paper's Table 1 splits AS and FP in two: against the plan, and against rivals. A second
-# model keeps those sub-factors, and lets each node be measured by its pair. Such a node is a
-# *second-order factor*. Before reading any path, we ask how well each model fits.
+# The two strong paths are plain to see. The three weak ones need not match their planted values in
+# a sample of this size, and we shall return to them. `fit.summary()` prints every estimate, in the
+# layout of lavaan's summary.
+#
+# Before trusting any path, we ask how well the model fits. To see what a failure looks like, we also
+# fit it to a survey for which it is wrong: the last chapter's, in which AS and FP each have two
+# sub-factors. The right model for that survey lets each node be measured by its pair of sub-factors.
+# Such a node is a *second-order factor*.
 
 # %%
-fit = rc.fit_sem(survey.model, survey.data)
+split = rc.data.simulate_survey(subfactor_loading=0.85, seed=page.seed)
+wrong = rc.fit_sem(split.flat_model, split.data)
+fitted = {
+    "flat model, flat survey": fit,
+    "flat model, sub-factors": wrong,
+    "second-order model, sub-factors": rc.fit_sem(split.model, split.data),
+}
 indices = ["chisq", "df", "pvalue", "cfi", "tli", "rmsea", "srmr"]
-fits = pd.DataFrame([flat.fit, fit.fit], ["as in Figure 3", "with sub-factors"])[indices]
+fits = pd.DataFrame([one.fit for one in fitted.values()], list(fitted))[indices]
 fits.round(3)
 
 # %% [markdown]
@@ -261,56 +306,61 @@ fits.round(3)
 # | RMSEA, the root mean square error of approximation | How much misfit beyond chance is there, for each respondent and degree of freedom? | 0.06 or less |
 # | SRMR, the standardised root mean square residual | By how much is a typical correlation missed? | 0.08 or less |
 #
-# The chi-square rejects the flat model, although its RMSEA alone would have raised little alarm.
-# The guides are habits, not tests. Where is the misfit? A *modification index* estimates how far
+# Both right models have a chi-square near their degrees of freedom. The chi-square rejects the wrong
+# one, although its RMSEA only just misses the guide and its SRMR meets it. The guides are habits, not tests.
+#
+# ### Modification indices
+#
+# Where is the misfit? A *modification index* estimates how far
 # the chi-square would fall (`mi`) if one absent parameter were freed, and what value it would
 # take (`epc`, the expected parameter change).
 
 # %%
-flat.modification_indices.head(4)[["lhs", "op", "rhs", "mi", "epc"]].round(2)
+wrong.modification_indices.head(4)[["lhs", "op", "rhs", "mi", "epc"]].round(2)
 
 # %% [markdown]
 # Each row asks to let two items' noise correlate. Items of one sub-factor, such as `as1` to `as6`,
-# are more alike than the flat model allows, and items of different ones less. The indices show the
-# symptoms, pair by pair; it takes a person to see the one cause. The second model has that cause
-# in it, and its chi-square is near its degrees of freedom.
-
-# %% tags=["hide-input"]
-page.figure(
-    draw_paths(fit),
-    "fitted-model",
-    data="simulated survey",
-    caption="The model with sub-factors, fitted to 359 respondents. The strong route runs from "
-    "SM through AS to FP. Ovals are factors, boxes are columns of the data, and R² is the share "
-    "of a node's variance that its causes explain.",
-    alt="A path diagram. Nine items fan out from SM on the left. AS and FP, on the right, each "
-    "have two sub-factors with their items. Thick arrows run from SM to AS and from AS to FP.",
-)
-
-# %% [markdown]
-# The two strong paths are plain to see. The three weak ones need not match their planted values in
-# a sample of this size, and we shall return to them. First, has modelling the noise mended the
-# bias? Go back to the huge survey with no direct effect of SM.
+# are more alike than the flat model allows. The indices show the
+# symptoms, pair by pair; it takes a person to see the one cause.
+#
+# Has modelling the noise mended the bias of the totals? Go back to the huge survey with no direct
+# effect of SM, and make a second one with sub-factors.
 
 # %%
-mended = naive.loc[planted.index].copy()
-mended["as in Figure 3"] = paths_of(rc.fit_sem(huge.flat_model, huge.data))
-mended["with sub-factors"] = paths_of(rc.fit_sem(huge.model, huge.data))
+huge_split = rc.data.simulate_survey(
+    50_000, sm_fp=0.0, subfactor_loading=0.85, seed=page.seed
+)
+mended = naive.assign(
+    **{
+        "right SEM": paths_of(rc.fit_sem(huge.model, huge.data)),
+        "sub-factors ignored": paths_of(rc.fit_sem(huge.model, huge_split.data)),
+    }
+)
 mended.map("{:z.2f}".format)
 
 # %% [markdown]
-# With the sub-factors the truth comes back, and the phantom path is gone. The flat model mends
-# only part of the bias, since it mistakes what each sub-factor has to itself for the node. An SEM
-# corrects for the noise that you tell it about.
-#
-# The size of this gap follows from our assumption about the sub-factors, and says nothing of the
-# real survey. But if the real ones are distinct, the published AS → FP may be too small, and
-# SM → FP too large.
+# With the right model the truth comes back, and the phantom path is gone. A model that ignores
+# sub-factors has both faults again, since it mistakes what each sub-factor has to itself for the
+# node. An SEM corrects only for the noise that you tell it about.
 #
 # ## Is BD really the weakest?
 #
-# Everything that follows in the paper rests on this ranking, and it comes from one sample. We can
-# do what no field researcher can: run the survey again, many times.
+# Everything that follows in the paper rests on this ranking. Could the unreadable label on BD → AS
+# hide a strong path? The diagram leaves 0.74 of the variance of AS unexplained, so with $r$ the
+# correlation of SM and BD,
+#
+# $$0.49^2 + 2\,(0.49)\, a_2\, r + a_2^2 = 0.26 .$$
+
+# %%
+bd_as = {r: np.roots([1, 2 * 0.49 * r, 0.49**2 - 0.26]) for r in (-0.3, 0, 0.1, 0.3)}
+largest = np.abs(list(bd_as.values())).max()
+pd.DataFrame(bd_as, ["a₂, one solution", "a₂, the other"]).rename_axis(columns="r").round(2)
+
+# %% [markdown]
+# For any such modest correlation, neither solution is larger in size than
+# {eval}`f"{largest:.2f}"`, which is still below SM's 0.49. So the diagram does make BD the weakest
+# node. But it comes from one sample. We can do what no field researcher can: run the survey again,
+# many times.
 
 # %%
 repeats = page.pick(seminar=100, paper=300)
@@ -322,10 +372,13 @@ again = [
 estimates = pd.DataFrame([paths_of(one) for one in again])
 detected = pd.DataFrame([paths_of(one, "pvalue") < 0.05 for one in again]).mean()
 bd_weakest = np.mean([one.weakest_node() == "BD" for one in again])
+bd_paths = ["BD → AS", "BD → FP"]
+two_least = (estimates[bd_paths].abs().max(axis=1) < estimates["SM → FP"].abs()).mean()
+bias, spread = (estimates.mean() - planted).abs().max(), estimates.std().mean()
 
 # %% tags=["hide-input"]
 order = planted.sort_values().index
-fig, ax = plt.subplots(figsize=(style.WIDTH, 3.1))
+fig, ax = plt.subplots(figsize=(4.6, 3.1))
 for row, name in enumerate(order):
     heights = row + np.linspace(-0.22, 0.22, repeats)
     ax.plot(estimates[name], heights, ".", ms=4, alpha=0.7, color=style.colour(name[:2]))
@@ -347,13 +400,8 @@ page.figure(
     "and SM to FP overlap one another, and the first two reach below zero.",
 )
 
-# %% tags=["hide-input"]
-bd_paths = ["BD → AS", "BD → FP"]
-two_least = (estimates[bd_paths].abs().max(axis=1) < estimates["SM → FP"].abs()).mean()
-bias = (estimates.mean() - planted).abs().max()
-
 # %% [markdown]
-# An estimate typically misses by {eval}`f"{estimates.std().mean():.2f}"`, about the size of BD's paths. So BD's two *paths*
+# An estimate typically misses by {eval}`f"{spread:.2f}"`, about the size of BD's paths. So BD's two *paths*
 # both come out below SM → FP, as they should, in only {eval}`f"{two_least:.0%}"` of the surveys. The ranking
 # of *nodes* is much safer. Judge each node by its largest path, in or out, as `weakest_node`
 # does, and BD comes last in {eval}`f"{bd_weakest:.0%}"` of them. If the published values are near the truth,
@@ -362,6 +410,8 @@ bias = (estimates.mean() - planted).abs().max()
 # Weak is not the same as absent. BD → FP is real in every one of these surveys, yet it is
 # significant in only {eval}`f"{detected['BD → FP']:.0%}"` of them. So report a path's confidence interval, and
 # not just whether it passed a test.
+#
+# ### Indirect effects, the bootstrap and improper solutions
 #
 # The head of buying also asked about whole routes. To estimate those, we give the paths labels,
 # as in `a1*SM`, and define new quantities from them with `:=`. A product of estimates has a
@@ -387,7 +437,7 @@ effects[["est", "ci_lower", "ci_upper"]].round(2)
 
 # %% [markdown]
 # These effects are not standardised. They are in points of FP's first item, for a point of SM's
-# first item or a standard deviation of the BD score. (An *inadmissible* draw is one with an
+# first item or a standard deviation of the BD score. (An *inadmissible* or *improper* solution has an
 # impossible estimate, such as a negative variance.) The head of buying has her answer: management
 # matters, and it works through the assortment. That is, *if the graph is right*.
 #
@@ -408,7 +458,7 @@ successful = everyone[everyone["AS"] > everyone["AS"].quantile(0.75)]
 r_all, r_top = (firms["SM"].corr(firms["BD"]) for firms in (everyone, successful))
 
 # %% tags=["hide-input"]
-fig, ax = plt.subplots(figsize=(5.8, 3.7))
+fig, ax = plt.subplots(figsize=(4.6, 3.7))
 for firms, colour, label in [
     (everyone, style.PALE, f"all firms: r = {r_all:.2f}"),
     (successful, style.colour("AS"), f"top quarter on AS: r = {r_top:.2f}"),
@@ -418,7 +468,7 @@ for firms, colour, label in [
     trend = np.polyval(np.polyfit(firms["SM"], firms["BD"], 1), span)
     ax.plot(span, trend, color=style.GREY if firms is everyone else style.INK, zorder=3)
 ax.set(xlabel="SM (standard deviations)", ylabel="BD (standard deviations)")
-fig.legend(loc="outside upper center", ncols=2, markerscale=3)
+fig.legend(loc="outside upper center", markerscale=3)
 page.figure(
     fig,
     "collider",
@@ -434,6 +484,8 @@ page.figure(
 # common cause, SM ← AS → BD, does the opposite: SM and BD are related until AS is held fixed.
 # That difference lets data reveal the direction of some arrows, and [the PC algorithm](pc.ipynb)
 # of Part I is built on it.
+#
+# ### Equivalent models
 #
 # But the mark depends on the *missing* arrow between SM and BD, and a graph is tested only
 # through what it leaves out. Four nodes make six pairs, and this graph has arrows on five. Its
@@ -459,8 +511,8 @@ panels = {
     f"{name}\nχ² = {chisq[name]:.3f}, df = {rival.fit['df']}": rival.graph
     for name, rival in rivals.items()
 }
-fig = draw_graphs(panels, size=9)
-fig.set_figheight(2.1)
+fig = draw_graphs(panels, columns=2, size=9)
+fig.set_size_inches(4.6, 3.8)
 page.figure(
     fig,
     "equivalent-models",
@@ -481,6 +533,50 @@ page.figure(
 # The SEM measures the arrows that it is given. Their directions must come from elsewhere: from
 # theory, from time, from an experiment, or from the shape of errors that are not Gaussian, as in
 # Part I's method, [LiNGAM](lingam.ipynb).
+#
+# ## Composite reliability, AVE and HTMT
+#
+# A path from AS to FP means little if the two scales ask the same thing in other words. So a
+# referee will ask two questions about *validity*. First, does each factor capture its own items?
+# With standardised items, its *composite reliability* is the last chapter's omega, computed from the
+# SEM's loadings. Its *average variance extracted* (AVE) is the mean of their squares, the factor's
+# share in a typical item. The usual guides are 0.7 and 0.5.
+
+# %%
+fit.validity.factors.round(2)
+
+# %% [markdown]
+# The sums are reliable, because the scales are long. But the AVE of SM is borderline, and those
+# of AS and FP fall short: in a typical item there is more noise than factor. We planted Rogers's own loadings, so the same is true
+# of his diagram.
+#
+# Second, can the factors be told apart? This is *discriminant validity*. The *heterotrait-monotrait
+# ratio* (HTMT) compares the mean correlation across two factors' items, $\bar r_{AB}$, with the means
+# within each:
+#
+# $$\text{HTMT} = \frac{\bar r_{AB}}{\sqrt{\bar r_{AA}\, \bar r_{BB}}} .$$
+#
+# This is the ratio that gave us $a$ in the tiny model, with means in place of single correlations.
+# It estimates the factors' correlation without fitting anything. Above 0.85, two factors are
+# commonly taken to be one.
+
+
+# %%
+def mean_r(rows, columns):
+    r = survey.items.corr().loc[survey.blocks[rows], survey.blocks[columns]]
+    return r[r < 1].stack().mean()
+
+
+htmt = mean_r("AS", "FP") / np.sqrt(mean_r("AS", "AS") * mean_r("FP", "FP"))
+print(f"HTMT of AS and FP, by hand: {htmt:.2f}")
+fit.validity.pairs.drop(columns="htmt2").round(2)
+
+# %% [markdown]
+# AS and FP come near the line. They fail the older *Fornell-Larcker criterion*, which asks that
+# each factor share more variance with its own items (its AVE) than with the other factor (their
+# squared correlation). That does not show that they are one thing: in our survey they are two, by
+# construction. It shows that items of this quality give only modest evidence of it. On the real
+# survey, part of the path of 0.72 could be one respondent saying twice that business is good.
 #
 # ## Factor indeterminacy
 #
@@ -526,7 +622,7 @@ print(f"Correlation {plus.corr(minus):.2f}; {in_both} firms in the top 36 of bot
 # [test that later](architecture.ipynb#does-width-reveal-a-missing-cause). No network can resolve
 # the kind shown here, because $\eta_+$ and $\eta_-$ come with the very same data.
 #
-# Here are the chapter's rows for the [claims ledger](../book/ledger.md). The first two are marked
+# Here are the chapter's rows for the [claims ledger](../book/ledger.md). The first is marked
 # *planted*: we put the answer in, so finding it tests our code and not the paper.
 
 # %% tags=["hide-input"]
@@ -536,23 +632,26 @@ page.claim(
     Claim(
         id="R-sem-paths",
         claim="The SEM has strong paths from SM to AS and from AS to FP.",
-        printed="SM → AS 0.49, AS → FP 0.72, BD → FP 0.05",
+        printed="SM → AS 0.49, AS → FP 0.72, BD → FP 0.05, in the author's diagram",
         ours="Means: " + ", ".join(f"{name} {mean:.2f}" for name, mean in means.items()),
         data=surveys,
         rule="The mean estimate of every path is within 0.05 of the planted value.",
         on_stand_in="planted" if bias < 0.05 else "fails",
-    )
+    ),
+    evidence="path-spread",
 )
 page.claim(
     Claim(
         id="R-sem-bd-weakest",
         claim="BD is the node with the weakest paths.",
         printed="BD → AS and BD → FP are the weakest in Figure 3",
-        ours=f"The weakest node in {bd_weakest:.0%} of surveys; the two smallest paths in {two_least:.0%}",
-        data=surveys,
-        rule="BD's largest path is the least of any node's in at least 90% of surveys.",
+        ours=f"BD's paths are at most {largest:.2f} in the diagram. It is the weakest node in {bd_weakest:.0%} of surveys, and has the two smallest paths in {two_least:.0%}",
+        data=f"Arithmetic on the author's diagram, and {surveys}",
+        rule="The diagram leaves BD's paths below SM → AS, and BD's largest path is the least of any node's in at least 90% of surveys.",
         on_stand_in="planted" if bd_weakest >= 0.9 else "fails",
-    )
+        verdict=verdict(largest < 0.49 and bd_weakest >= 0.9),
+    ),
+    evidence="path-spread",
 )
 preferred = chisq.iloc[1:].min() - chisq.iloc[0] > 2
 page.claim(
@@ -565,11 +664,12 @@ page.claim(
         rule="The paper's graph beats both reversed graphs by more than 2 in chi-square.",
         on_stand_in=outcome(preferred),
         verdict=verdict(preferred),
-    )
+    ),
+    evidence="equivalent-models",
 )
 
 # %% [markdown]
-# ## A real survey
+# ## A real survey, by robust maximum likelihood (MLR)
 #
 # Which matters more to the advertisers of the last chapter, price or effectiveness? We regress
 # their overall satisfaction, `q1`, on the factors. One model groups the items as the questionnaire
@@ -584,13 +684,13 @@ price =~ q2 + q3 + q4
 effect =~ q5 + q6 + q7 + q8 + q9 + q10
 overall ~ price + effect
 """
-split = """
+in_three = """
 price =~ q2 + q3 + q4
 results =~ q5 + q6
 reach =~ q7 + q8 + q9 + q10
 overall ~ price + results + reach
 """
-designed, revised = (rc.fit_sem(text, ratings, "MLR") for text in (as_designed, split))
+designed, revised = (rc.fit_sem(text, ratings, "MLR") for text in (as_designed, in_three))
 robust = ["chisq.scaled", "df", "cfi.robust", "rmsea.robust", "srmr"]
 pd.DataFrame([designed.fit, revised.fit], ["as designed", "split"])[robust].round(3)
 
@@ -601,6 +701,7 @@ pd.DataFrame([designed.fit, revised.fit], ["as designed", "split"])[robust].roun
 # %%
 columns = ["cause", "std_all", "std_lower", "std_upper"]
 both = {"as designed": designed.paths[columns], "split": revised.paths[columns]}
+results_reach = revised.implied_correlations.loc["results", "reach"]
 pd.concat({name: table.set_index("cause") for name, table in both.items()}).round(2)
 
 # %% tags=["hide-input"]
@@ -608,25 +709,43 @@ page.figure(
     draw_paths(revised),
     "satisfaction-model",
     data="satisfaction",
-    caption="Once effectiveness is split, results lead, and reach has no clear path of its own.",
+    caption="Once effectiveness is split, results have the strongest path, and reach has no clear path of its own.",
     alt="The factors price, results and reach, all strongly correlated, point to overall "
     "satisfaction. The arrow from results is the thickest, and that from reach is dashed.",
 )
-
-# %% tags=["hide-input"]
-between = revised.estimates.query("op == '~~' and lhs == 'results' and rhs == 'reach'")
 
 # %% [markdown]
 # The first model says that price matters most. The second says that results do. The ratings are
 # the same; only the grouping of the items has changed, and the intervals give no hint of that
 # source of doubt. A ranking of nodes is no firmer than the measurement model beneath it.
 #
-# Nor is the weakest node, reach, unimportant. It correlates {eval}`f"{between['std_all'].item():.2f}"` with results, and
+# Nor is the weakest node, reach, unimportant. It correlates {eval}`f"{results_reach:.2f}"` with results, and
 # may well be their cause. Its path says only that it adds little once results are known.
 #
 # The second model still fits badly, with an RMSEA of {eval}`f"{revised.fit['rmsea.robust']:.2f}"`. We could follow
 # the modification indices until it passed. But we have already chosen it by looking at these
 # data, and a model so repaired is a hypothesis for the next survey, not a confirmed one.
+#
+# ## Missing answers: listwise deletion and FIML
+#
+# Real respondents skip questions. *Listwise deletion*, the default here as in lavaan, drops every
+# incomplete row. *Full-information maximum likelihood* (FIML) scores each person on whatever they
+# answered. It is valid as long as the chance of a gap depends only on answers that we do see. Let us
+# blank 3% of our simulated ratings at random, and compare the paths' standard errors.
+
+# %%
+blank = np.random.default_rng([page.seed, 3]).random(survey.items.shape) < 0.03
+patchy = survey.items.mask(blank).assign(BD=survey.data["BD"])
+ways = {way: rc.fit_sem(survey.model, patchy, missing=way) for way in ("listwise", "fiml")}
+ways["complete"] = fit
+errors = pd.DataFrame({way: paths_of(one, "se") for way, one in ways.items()})
+print({way: one.nobs for way, one in ways.items()})
+errors.round(3)
+
+# %% [markdown]
+# A row of 31 ratings survives with probability $0.97^{31} \approx 0.39$, so losing 3% of the answers
+# costs most of the sample. FIML keeps every row, and its standard errors stay close to those of the
+# complete data. For ordinal items or several groups, see [Your own data](own_data.ipynb).
 #
 # ## Findings
 #
@@ -635,6 +754,8 @@ between = revised.estimates.query("op == '~~' and lhs == 'results' and rhs == 'r
 # - With the published paths planted, BD is the weakest node in {eval}`f"{bd_weakest:.0%}"` of surveys of the
 #   paper's size. Its paths are usually too small to tell from zero.
 # - The fit cannot validate this graph. With its arrows reversed it fits exactly as well.
+# - With the published loadings, AS and FP have reliable sums but low AVEs, and their HTMT is near the
+#   line beyond which two factors count as one.
 # - Factor scores are indeterminate, and no analysis of the same answers can change that.
 # - On a real survey, the strongest path changed with the grouping of the items.
 #
@@ -670,7 +791,7 @@ except rc.InputError as error:
 
 # %% tags=["solution"]
 moods = {
-    c: rc.fit_sem(f"{survey.model}AS ~~ {c}*FP", survey.data) for c in (0, 0.05, 0.1, 0.15)
+    c: rc.fit_sem(f"{survey.model}AS ~~ {c}*FP", survey.data) for c in (0, 0.02, 0.05, 0.1)
 }
 sensitivity = pd.DataFrame(
     [(c, paths_of(one)["AS → FP"], one.fit["chisq"]) for c, one in moods.items()],
@@ -679,25 +800,24 @@ sensitivity = pd.DataFrame(
 sensitivity.round(2)
 
 # %% [markdown]
-# **Exercise 3.** Blank 3% of the ratings at random. How many respondents are left if incomplete
-# rows are dropped? Compare the standard errors with those from `missing="fiml"`, *full-information
-# maximum likelihood*, which uses whatever each person answered.
+# **Exercise 3.** The bundled survey of mobile-network customers asks about a company's *competence*
+# (`comp_1` to `comp_3`), its *likeability* (`like_1` to `like_3`) and its *performance* (`perf_1` to
+# `perf_5`). Fit the three factors. Would you report a path from performance to competence?
 
 # %% [markdown] tags=["solution"]
-# A row of 31 ratings survives with probability $0.97^{31} \approx 0.39$. Losing 3% of the answers
-# costs most of the sample. FIML keeps every row, and its standard errors stay close to those of
-# the complete data.
+# No. Their HTMT is above 0.9, and performance has a low AVE. To these customers the two sets of
+# questions are nearly one, so a path between them would mostly restate the question. Merge them,
+# or write items that separate them. Likeability can be told from both.
 
 # %% tags=["solution"]
-blank = np.random.default_rng([page.seed, 3]).random(survey.items.shape) < 0.03
-patchy = survey.items.mask(blank).assign(BD=survey.data["BD"])
-ways = {
-    way: rc.fit_sem(survey.flat_model, patchy, missing=way) for way in ("listwise", "fiml")
-}
-ways["complete"] = flat
-errors = pd.DataFrame({way: paths_of(one, "se") for way, one in ways.items()})
-print({way: one.nobs for way, one in ways.items()})
-errors.round(3)
+customers = rc.data.load_reputation()
+constructs = """
+competence =~ comp_1 + comp_2 + comp_3
+likeability =~ like_1 + like_2 + like_3
+performance =~ perf_1 + perf_2 + perf_3 + perf_4 + perf_5
+"""
+reputation = rc.fit_sem(constructs, customers).validity
+reputation
 
 # %% [markdown]
 # **Exercise 4 (open-ended).** You may add one question to the next survey. What would let the data
@@ -726,7 +846,12 @@ pd.DataFrame({name: one.fit for name, one in tested.items()}).loc[["chisq", "df"
 #
 # - Rogers, F. T. (2020). *Loss convergence in a causal Bayesian neural network of retail firm
 #   performance.* Read "From SEM to neural network" beside this chapter.
-# - Pearl, J. (2000). *Causality: Models, Reasoning and Inference*, as cited by Rogers, for graphs
-#   as causal models.
-# - The R package lavaan, by Yves Rosseel. `fit_sem` reads its model syntax, and is tested against
-#   its results.
+# - Pearl, J. (2000). *Causality: Models, Reasoning and Inference*, for graphs as causal models.
+# - Rosseel, Y. (2012). [lavaan: an R package for structural equation
+#   modeling](https://doi.org/10.18637/jss.v048.i02). `fit_sem` reads its model syntax, and is tested
+#   against its results.
+# - Fornell, C. and Larcker, D. F. (1981). [Evaluating structural equation models with unobservable
+#   variables and measurement error](https://doi.org/10.2307/3151312), for AVE.
+# - Henseler, J., Ringle, C. M. and Sarstedt, M. (2015). [A new criterion for assessing discriminant
+#   validity in variance-based structural equation
+#   modeling](https://doi.org/10.1007/s11747-014-0403-8), for HTMT.

@@ -16,20 +16,19 @@
 # > **Prerequisites.** Correlation and regression, and the idea of an eigenvalue. Part I is not
 # > needed.
 # >
-# > **Time.** About 45 minutes. **Follows** Rogers (2020), the introduction and Table 1.
+# > **Time.** About 90 minutes. **Follows** Rogers (2020), the introduction and Table 1.
 
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.colors import LinearSegmentedColormap
 
 import retailcausal as rc
 from retailcausal.plots import style
 from retailcausal.plots.graphs import draw_graph
 from retailcausal.publishing.claims import Claim, outcome, verdict
 from retailcausal.publishing.page import Page
-from retailcausal.studies.rogers import factor_table
-from retailcausal.studies.rogers.figures import factors as plots
 
 page = Page()
 
@@ -37,27 +36,26 @@ page = Page()
 # ## The question of Part II
 #
 # A *causal graph* draws an arrow from each cause to its effect. Part I searches for a graph that
-# nobody knows. In Part II the graph is given. Bahng, Kincade and Rogers (2018), as cited by
-# Rogers, proposed that a retailer's results arise like this.
+# nobody knows. In Part II the graph is given. Bahng, Kincade and Rogers (2018)
+# proposed that a retailer's results arise like this.
 
 # %% tags=["hide-input"]
-survey = rc.data.simulate_survey(seed=page.seed)
-fig, ax = plt.subplots(figsize=(5.6, 2.9))
-draw_graph(survey.graph, ax, size=12)
+fig, ax = plt.subplots(figsize=(4.6, 2.6))
+draw_graph(rc.data.simulate_survey().graph, ax, size=11)
 meanings = {
-    "SM": ("store management", 0.24),
-    "BD": ("buyer demographics", -0.3),
+    "SM": ("store management", 0.3),
+    "BD": ("buyer demographics", -0.34),
     "AS": ("assortment\nsuccess", 0),
-    "FP": ("firm performance", -0.36),
+    "FP": ("firm\nperformance", -0.45),
 }
 for node, (meaning, rise) in meanings.items():
     x, y = style.POSITIONS[node]
-    ax.text(x - 0.62 * (node == "AS"), y + rise, meaning, ha="center", va="center")
+    ax.text(x - 0.72 * (node == "AS"), y + rise, meaning, ha="center", va="center")
 page.figure(
     fig,
     "survey-graph",
     data="diagram",
-    caption="The paper's Figure 2. Management and the buyer's background act on performance "
+    caption="The graph of the paper's equations 1 and 2. Management and the buyer's background act on performance "
     "both directly and through the success of the assortment.",
     alt="Arrows run from SM and from BD to both AS and FP, and from AS to FP.",
 )
@@ -81,7 +79,7 @@ page.figure(
 # His introduction places the idea among its neighbours. Others had paired an SEM with a network
 # (Xu et al. 2019), used graphs of products in retail (Dong 2019), learnt the graph inside a
 # network (Yu et al. 2019), or fitted an SEM with a network's optimiser (van Kesteren and Oberski
-# 2019), all as cited by Rogers. He argues for keeping the two steps apart: check the graph
+# 2019). He argues for keeping the two steps apart: check the graph
 # first, then train.
 #
 # We follow him step by step: the factors here, then [the SEM](sem.ipynb),
@@ -92,9 +90,10 @@ page.figure(
 # ## A stand-in for the survey
 #
 # The survey is not public. So we simulate a *stand-in* for it, and we say that a value is
-# *planted* when we have built it into the simulation. The paper's Figure 3 supplies the paths,
-# and the *loadings*, which say how closely each question follows its node. The script that the
-# author published with the paper supplies a few more facts. The rest we must assume.
+# *planted* when we have built it into the simulation. The paper's own figures are missing from
+# our copy of it. But the author's repository holds a path diagram, which gives the paths and the
+# *loadings*, which say how closely each question follows its node. His script supplies a few more
+# facts. The rest we must assume.
 
 # %% tags=["hide-input"]
 sources = pd.DataFrame(rc.data.SURVEY_SOURCES.items(), columns=["value", "source"])
@@ -111,8 +110,10 @@ survey.data[["sm1", "sm2", "as1", "as7", "fp1", "fp6", "bd1", "bd8", "bd12", "BD
 # %% [markdown]
 # A row is one respondent. An *item* is one rating from 1 to 5. SM has 9 items, AS has 12 and FP
 # has 10. Half of the AS and FP items compare the firm with its sales plan, and half with its
-# rivals, so each of those nodes has two *sub-factors*. That makes five groups of items in all:
-# `SM`, `AS_plan`, `AS_rivals`, `FP_plan` and `FP_rivals`.
+# rivals. Rogers's diagram makes nothing of that split, and neither does our stand-in: all of a
+# node's items follow the node directly.
+#
+# ### Nominal questions and dummy variables
 #
 # BD is different. Its 12 questions are *nominal*: the answers are categories, such as a type of
 # degree, and the letters are only labels. A model needs a *dummy*, a column of zeros and ones,
@@ -120,44 +121,66 @@ survey.data[["sm1", "sm2", "as1", "as7", "fp1", "fp6", "bd1", "bd8", "bd12", "BD
 
 # %%
 dummies = pd.get_dummies(survey.data[survey.blocks["BD"]])
+score_match = survey.data["BD"].corr(survey.latent["BD"])
 dummies.shape
 
 # %% [markdown]
 # Remember that width. BD has more columns than the other three nodes together, and
 # [much will turn on it](convergence.ipynb).
 #
-# To draw one arrow from BD, an SEM needs a single number, or *score*, for each respondent. It
-# would be tempting to regress FP on the dummies and use the fitted values. But a score built to
-# predict FP will seem to predict FP, even if BD is pure noise (Exercise 2). Our column `BD` never
-# sees the outcome. It is the first axis of a *multiple correspondence analysis*, the pattern of
-# answers along which the respondents differ most. In the simulation BD acts through one true
-# score, and our column has a correlation of {eval}`f"{survey.data['BD'].corr(survey.latent['BD']):.2f}"` with it. That is a kindness of our
+# To draw one arrow from BD, an SEM needs a single number, or *score*, for each respondent. One
+# could regress FP on the dummies and use the fitted values. But a score built to predict FP will
+# seem to predict FP, even if BD is pure noise (Exercise 2). Our column `BD` never sees the
+# outcome. It is the first axis of a *multiple correspondence analysis*, the pattern of answers
+# along which the respondents differ most. In the simulation BD acts through one true score, and
+# our column has a correlation of {eval}`f"{score_match:.2f}"` with it. That is a kindness of our
 # design: in a real survey, the main pattern in the answers need not be the one that matters.
 #
-# > **What a stand-in can show.** We planted the paper's paths, so finding them again tests our
-# > code and says nothing about retailers. The planted values hold before the items are rounded
-# > to whole numbers; rounding weakens the loadings a little. What the stand-in *can* show is how
-# > a method behaves when the truth is known.
-
-# %% [markdown]
+# > **What a stand-in can show.** We planted Rogers's paths, so finding them again tests our code
+# > and says nothing about retailers. What the stand-in *can* show is how a method behaves when
+# > the truth is known, and whether one of his results follows from another.
+#
 # Now look at the answers as the head of buying would, through their correlations.
 
+# %%
+scales = {node: survey.blocks[node] for node in ("SM", "AS", "FP")}
+correlations = survey.data[[*survey.items, "BD"]].corr()
+
 # %% tags=["hide-input"]
+signed = LinearSegmentedColormap.from_list("", [style.VERMILION, "white", style.BLUE])
+
+
+def shade(ax, table, groups, limit):
+    """A heat map whose rows are ruled and labelled by group."""
+    image = ax.imshow(table, cmap=signed, vmin=-limit, vmax=limit, aspect="auto")
+    edges = np.cumsum([0, *map(len, groups.values())]) - 0.5
+    ax.set_yticks((edges[:-1] + edges[1:]) / 2, list(groups))
+    ax.hlines(edges[1:-1], *ax.get_xlim(), color=style.INK, linewidth=0.5)
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(True)
+    return image
+
+
+fig, ax = plt.subplots(figsize=(4.6, 3.7))
+image = shade(ax, correlations, scales | {"BD": ["BD"]}, limit=0.7)
+ax.set_xticks(ax.get_yticks(), [*scales, "BD"])
+ax.set(xlabel="Items, one a column", ylabel="Items, one a row")
+fig.colorbar(image, label="Correlation", shrink=0.7, extend="both")
 page.figure(
-    plots.draw_correlations(survey.data, {**survey.factors, "BD": ["BD"]}),
+    fig,
     "item-correlations",
     data="simulated survey",
-    caption="Items of one group correlate most. Groups correlate with one another too, "
-    "but the BD score hardly correlates with anything.",
-    alt="A heat map of correlations with five dark blocks on the diagonal, paler blocks off it, "
+    caption="Items of one node correlate most. AS and FP items also correlate well with each "
+    "other, but the BD score hardly correlates with anything.",
+    alt="A heat map of correlations with a dark block for SM, two blocks for AS and FP that nearly merge, "
     "and a nearly white last row and column for BD.",
 )
 
 # %% [markdown]
-# The dark blocks are what a factor looks like. Why should two ratings move together? Not because
+# The blocks on the diagonal are what a factor looks like. Why should two ratings move together? Not because
 # one causes the other, but because both reflect something that we did not observe.
 #
-# ## One factor, by hand
+# ## Factors, loadings and communality, by hand
 #
 # Call that something $f$, a *factor*. With the items and the factor scaled to variance 1, write
 #
@@ -187,7 +210,7 @@ pd.DataFrame({"by hand": by_hand, "package": package, "planted": planted}).round
 # %% [markdown]
 # Three correlations have told us how closely each item follows a variable that is not in the
 # data. The package agrees with our arithmetic. Both differ somewhat from the planted values,
-# because of sampling error and the rounding of the answers.
+# because of sampling error.
 #
 # With $d$ items and $k$ factors, the same reasoning gives the whole correlation matrix:
 #
@@ -200,7 +223,7 @@ pd.DataFrame({"by hand": by_hand, "package": package, "planted": planted}).round
 # likelihood* assumes Gaussian items and in return gives a test of fit. The analysis is
 # *exploratory* because every item may load on every factor.
 #
-# ## How many factors?
+# ## How many factors? Eigenvalues and parallel analysis
 #
 # First, is there anything to factor? *Bartlett's test* asks whether the correlations could all be
 # zero. The *Kaiser-Meyer-Olkin* measure (KMO) asks whether they shrink when the other items are
@@ -239,22 +262,33 @@ plain = rc.sem.parallel_analysis(survey.items, seed=page.seed)
 reduced = rc.sem.parallel_analysis(survey.items, reduced=True, seed=page.seed)
 
 # %% tags=["hide-input"]
+fig, axes = plt.subplots(1, 2, figsize=(4.6, 3), sharey=True)
+for ax, title, found in zip(axes, ["Plain", "Reduced"], [plain, reduced], strict=True):
+    top = found.table.head(6)
+    ax.plot(top["threshold"], "--", color=style.GREY, label="chance")
+    ax.plot(top["eigenvalue"], "o-", color=style.BLUE, mfc="white", label="not kept")
+    ax.plot(top.loc[top["kept"], "eigenvalue"], "o", color=style.BLUE, label="kept")
+    ax.set(title=f"{title}: keep {found.factors}", xlabel="Rank", xticks=top.index)
+axes[0].set(ylabel="Eigenvalue (log scale)", yscale="log")
+axes[0].set_yticks([0.3, 1, 3, 10], ["0.3", "1", "3", "10"])
+fig.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
 page.figure(
-    plots.draw_scree({"Correlation matrix": plain.table, "Reduced matrix": reduced.table}),
+    fig,
     "scree",
     data="simulated survey",
-    caption=f"Five factors were planted. One eigenvalue towers over the rest; the two forms of "
-    f"parallel analysis keep {plain.factors} and {reduced.factors}.",
-    alt="Two plots of falling eigenvalues, each with a dashed line for chance that crosses "
-    "them near the fourth or fifth.",
+    caption="Three factors were planted. The third is borderline in the plain form of parallel "
+    "analysis, and clear in the reduced form.",
+    alt="Two plots of falling eigenvalues, each with a dashed line for chance. On the left the "
+    "third eigenvalue lies near the line, and on the right well above it.",
 )
 
 # %% [markdown]
-# The plain form keeps {eval}`plain.factors` factors, too few. Our factors correlate strongly, so the first
-# eigenvalue takes most of their variance and leaves little for the fifth. The reduced form keeps
-# {eval}`reduced.factors`. It is the more sensitive, and on real surveys it also picks up trifles, such as
-# two items that are worded alike. Neither is always right. We take five factors, as the
-# questionnaire intended, and see whether they make sense.
+# The plain form keeps {eval}`plain.factors` factors, but the third eigenvalue is so near its
+# threshold that another sample could go either way. AS and FP correlate strongly, so the first
+# eigenvalue takes most of their variance and leaves little for the one that tells them apart. The
+# reduced form keeps {eval}`reduced.factors`. It is the more sensitive, and on real surveys it also
+# picks up trifles, such as two items that are worded alike. Neither is always right. We take three
+# factors, as the graph intends, and see whether they make sense.
 #
 # ## Rotation
 #
@@ -265,21 +299,25 @@ page.figure(
 
 # %%
 fits = {
-    rotation: rc.factor_analysis(survey.items, factors=5, rotation=rotation)
+    rotation: rc.factor_analysis(survey.items, factors=3, rotation=rotation)
     for rotation in ("none", "varimax", "oblimin")
 }
 
 # %% tags=["hide-input"]
-titles = {"none": "Unrotated", "varimax": "Varimax", "oblimin": "Oblimin"}
+fig, axes = plt.subplots(1, 3, figsize=(4.6, 3.7), sharey=True)
+for ax, (rotation, fit) in zip(axes, fits.items(), strict=True):
+    image = shade(ax, fit.loadings, scales, limit=1)
+    ax.set_xticks(range(3), fit.loadings.columns)
+    ax.set(title=rotation.replace("none", "unrotated").capitalize(), xlabel="Factor")
+axes[0].set_ylabel("Items, one a row")
+fig.colorbar(image, ax=axes, label="Loading", shrink=0.7)
 page.figure(
-    plots.draw_loadings(
-        {titles[r]: fit.loadings for r, fit in fits.items()}, survey.factors
-    ),
+    fig,
     "rotations",
     data="simulated survey",
-    caption="Three solutions with exactly the same fit. Oblimin shows the five groups most cleanly.",
+    caption="Three solutions with exactly the same fit. Oblimin shows the three nodes most cleanly.",
     alt="Three heat maps of loadings. Unrotated, every item loads on the first factor. Varimax "
-    "shows five blocks on a pale blue ground, and oblimin five blocks on a white ground.",
+    "shows three blocks on a pale blue ground, and oblimin three blocks on a white ground.",
 )
 
 # %% [markdown]
@@ -289,22 +327,21 @@ page.figure(
 
 # %%
 found = fits["oblimin"]
-names = {found.assignment[items].mode()[0]: name for name, items in survey.factors.items()}
+names = {found.assignment[items].mode()[0]: node for node, items in scales.items()}
+placed = sum(
+    found.assignment[items].map(names).eq(node).sum() for node, items in scales.items()
+)
 between = found.factor_correlations.rename(index=names, columns=names)
-between.loc[list(survey.factors), list(survey.factors)].round(2)
-
-# %% tags=["hide-input"]
-home = pd.Series({item: name for name, items in survey.factors.items() for item in items})
-placed = int((found.assignment.map(names) == home).sum())
+between.loc[list(scales), list(scales)].round(2)
 
 # %% [markdown]
-# Oblimin puts {eval}`placed` of the 31 items in their planted groups, and finds that all the factors
-# correlate: {eval}`f"{between.loc['AS_plan', 'AS_rivals']:.2f}"` for the two halves of AS. Varimax is the habit of many analysts,
-# and here it is the wrong choice. It sets these correlations to zero by decree, and smears them
-# over the loadings as the pale wash in the middle panel. Yet they are the very thing that the
-# arrows of the graph must explain.
+# Oblimin puts {eval}`placed` of the 31 items with their own node, and finds that all the factors
+# correlate: {eval}`f"{between.loc['AS', 'FP']:.2f}"` for AS and FP. Varimax is the habit of many
+# analysts, and here it is the wrong choice. It sets these correlations to zero by decree, and
+# smears them over the loadings as the pale wash in the middle panel. Yet they are the very thing
+# that the arrows of the graph must explain.
 #
-# ## Can we add the items up?
+# ## Reliability: alpha and omega
 #
 # Rogers's network predicts the sum of the FP items. The *reliability* of a sum is the share of
 # its variance that comes from the factor. Under one factor it is McDonald's *omega*,
@@ -316,26 +353,36 @@ placed = int((found.assignment.map(names) == home).sum())
 # quantity when all the loadings are equal. In a simulation we can check both against the truth:
 # the squared correlation of the sum with the real node.
 
-# %%
-scales = {node: survey.blocks[node] for node in ("SM", "AS", "FP")}
-totals = pd.DataFrame(
-    {node: survey.data[items].sum(axis=1) for node, items in scales.items()}
-)
 
-table = rc.sem.reliability(survey.data, scales)[["items", "alpha", "omega"]]
-table["truth"] = totals.corrwith(survey.latent[list(scales)]) ** 2
+# %%
+def reliabilities(survey):
+    table = rc.sem.reliability(survey.data, scales)[["items", "alpha", "omega"]]
+    totals = pd.DataFrame(
+        {n: survey.data[items].sum(axis=1) for n, items in scales.items()}
+    )
+    return table.assign(truth=totals.corrwith(survey.latent[list(scales)]) ** 2)
+
+
+table = reliabilities(survey)
 table.round(2)
 
-# %% tags=["hide-input"]
-sums_r, nodes_r = (t["AS"].corr(t["FP"]) for t in (totals, survey.latent))
+# %% [markdown]
+# Each of these scales really is one factor, and the coefficients are close to the truth. Now
+# suppose that the questions about the plan and those about rivals measure somewhat different
+# things. We can plant two such *sub-factors* in each of AS and FP, which correlate 0.85 with their
+# node. They are our addition, and we shall use them to see what a wrong model does.
+
+# %%
+split = rc.data.simulate_survey(subfactor_loading=0.85, seed=page.seed)
+split_table = reliabilities(split)
+split_table.round(2)
 
 # %% [markdown]
-# For SM, which really is one factor, the coefficients are right. For AS and FP they flatter,
-# because they count what each sub-factor has to itself as signal. A high alpha does not show that
-# a scale measures one thing.
+# For AS and FP the coefficients now flatter, because they count what each sub-factor has to itself
+# as signal. A high alpha does not show that a scale measures one thing.
 #
-# The noise has a price. The sums of AS and FP correlate {eval}`f"{sums_r:.2f}"`, while the nodes themselves
-# correlate {eval}`f"{nodes_r:.2f}"`. Regressions between sums would get the paths wrong, and that is why
+# Even a reliable sum is part noise, and the noise weakens its correlation with everything else.
+# Regressions between sums would get the paths wrong, and that is why
 # [the next chapter](sem.ipynb) fits the loadings and the paths together.
 #
 # ## Reading Table 1
@@ -343,122 +390,174 @@ sums_r, nodes_r = (t["AS"].corr(t["FP"]) for t in (totals, survey.latent))
 # Rogers reports a factor analysis in his Table 1. He takes BD's small eigenvalue and its small
 # share of variance as a first sign that BD is the weak node.
 
+# %%
+printed = pd.DataFrame(
+    {
+        "eigenvalue": [3.24, 1.0, 0.73, 0.61, 0.23, 0.182],
+        "% of variance": [22.41, 23.27, 24.21, 22.04, 8.05, 0.03],
+    },
+    index=["AS_plan", "AS_rivals", "FP_plan", "FP_rivals", "SM", "BD"],
+)
+ratio, sums = printed["% of variance"] / printed["eigenvalue"], printed.sum()
+
 # %% tags=["hide-input"]
-printed = factor_table.printed_table()
-ratio = printed["% of variance"] / printed["eigenvalue"]
-shown = pd.concat([printed, printed.sum().to_frame("sum").T]).astype({"features": int})
 page.table(
-    shown.assign(**{"% ÷ eigenvalue": ratio}),
+    pd.concat([printed, sums.to_frame("sum").T]).assign(**{"% ÷ eigenvalue": ratio}),
+    "table-one-printed",
     data="printed",
     caption="The paper's Table 1. The last row and the last column are ours.",
 )
 
 # %% [markdown]
 # A factor's share of variance is its eigenvalue divided by one fixed total, so the last column
-# should be the same in every row. It runs from {eval}`f"{ratio.min():.1f}"` to {eval}`f"{ratio.max():.0f}"`. So the two
-# columns cannot be measuring the same thing, and we must work out what each one is.
+# should be the same in every row. It runs from {eval}`f"{ratio.min():.1f}"` to
+# {eval}`f"{ratio.max():.0f}"`. So the two columns cannot be measuring the same thing, and we must
+# work out what each one is.
 #
 # The paper offers two descriptions of the shares, and neither quite fits. Its text calls them
 # communalities, but the shares add to 100%, which communalities have no reason to do. Its caption
 # calls them shares of the variance in FP, but two of the rows *are* FP.
 #
-# The sums give a clue. The eigenvalues fall in order and add to {eval}`f"{printed['eigenvalue'].sum():.2f}"`, just as those of
-# the correlation matrix of *six* variables would. So perhaps each group was reduced to one score,
-# and the six scores were analysed. Each principal axis would then be a weighted mixture of the
-# six scores. The squares of its weights add to 1, so we can call each square that score's *share*
-# of the axis. The printed shares add to {eval}`f"{printed['% of variance'].sum():.2f}"`%, as they would if they were the shares
-# of one axis.
+# The sums give a clue. The eigenvalues fall in order and add to
+# {eval}`f"{sums['eigenvalue']:.2f}"`, just as those of the correlation matrix of *six* variables
+# would. So perhaps each group was reduced to one score, and the six scores were analysed. Each
+# principal axis would then be a weighted mixture of the six scores. The squares of its weights add
+# to 1, so we can call each square that score's *share* of the axis. The printed shares add to
+# {eval}`f"{sums['% of variance']:.2f}"`%, as they would if they were the shares of one axis.
 #
-# This is only a guess, for the paper does not say, but we can try it. Each row below is one axis:
-# its eigenvalue, then each score's share of it.
+# This is only a guess, for the paper does not say. But we can test it, since our stand-in was built
+# from the path diagram and takes no eigenvalue or share from Table 1. To keep chance out of it, we
+# use a huge survey. Each row below is one axis: its eigenvalue, then each score's share of it.
+
 
 # %%
-scores = factor_table.group_scores(survey)
-axes = factor_table.principal_axes(scores)
-axes.round(2)
+def principal_axes(**planted):
+    huge = rc.data.simulate_survey(20_000, seed=page.seed, **planted)
+    groups = huge.factors | {"BD": ["BD"]}
+    scores = pd.DataFrame(
+        {name: huge.data[groups[name]].sum(axis=1) for name in printed.index}
+    )
+    roots, vectors = np.linalg.eigh(scores.corr())  # smallest first
+    shares = pd.DataFrame(
+        vectors.T[::-1] ** 2, pd.RangeIndex(1, 7, name="rank"), printed.index
+    )
+    return shares.assign(eigenvalue=roots[::-1])[["eigenvalue", *printed.index]]
+
+
+six, six_split = principal_axes(), principal_axes(subfactor_loading=0.85)
+page.table(
+    six.round(2),
+    "six-axes",
+    data="simulated survey",
+    caption="The principal axes of six scores. BD has the least share of the first axis, nearly "
+    "all of the second, and none of the last.",
+)
 
 # %% tags=["hide-input"]
+fig, ax = plt.subplots(figsize=(4.6, 3.1))
+roots = six["eigenvalue"]
+ax.bar(six.index, roots, color=style.PALE, label="from Rogers's diagram")
+ax.bar(six.index, roots * six["BD"], color=style.colour("BD"), label="BD's part of it")
+ax.plot(six.index, printed["eigenvalue"], "D", color=style.INK, label="printed in Table 1")
+ax.set(xlabel="Rank of the axis", ylabel="Eigenvalue")
+ax.legend()
 page.figure(
-    plots.draw_table_one(axes, printed),
+    fig,
     "table-one",
     data=["simulated survey", "printed"],
-    caption="Six group scores give numbers much like both columns of Table 1. BD has the least "
-    "share, as printed. But its eigenvalue is the second largest, not the smallest.",
-    alt="Left: six falling bars with the printed eigenvalues as diamonds near their tops. The "
-    "second bar is almost wholly in BD's colour. Right: each score's share of the first axis, with "
-    "the printed shares near them: four tall bars, a shorter one for SM and almost none for BD.",
+    caption="Six scores give nearly the eigenvalues of Table 1. But BD's is the second largest, "
+    "not the smallest.",
+    alt="Six falling bars with the printed eigenvalues as diamonds near their tops. The second "
+    "bar is almost wholly in BD's colour.",
 )
 
 # %% [markdown]
-# Both patterns are close, though we tuned nothing to them. On this reading, the column of shares
-# says how much each score contributes to the *first* axis, the one that they have in common. BD
-# contributes {eval}`f"{axes.loc[1, 'BD']:.1%}"` in our survey, and least of all in the paper's too.
+# All six eigenvalues are close to the printed ones, though we tuned nothing to them. The first row
+# of our table is close to the printed shares too: just over a fifth for each half of AS and FP, less for SM
+# and almost nothing for BD. So Rogers's diagram and his table agree with each other, and the column
+# of shares seems to say how much each score contributes to the *first* axis.
 #
 # The eigenvalues, though, do not belong to the table's rows. Software prints them from the largest
 # down, and each belongs to an axis that mixes all the variables. Whichever group is listed last
-# gets the smallest. (The last two printed values are smaller than ours, as they would be if the
-# real sub-factors were more alike.)
+# gets the smallest. A variable that is unrelated to the rest keeps its own unit of variance, and so
+# makes an eigenvalue near **one**. Our second eigenvalue is
+# {eval}`f"{six.loc[2, 'eigenvalue']:.2f}"`, and BD makes up {eval}`f"{six.loc[2, 'BD']:.0%}"` of
+# its axis. Table 1's second eigenvalue is 1.0.
 #
-# In fact a variable that is unrelated to the rest keeps its own unit of variance, and so makes an
-# eigenvalue near **one**. Our second eigenvalue is {eval}`f"{axes.loc[2, 'eigenvalue']:.2f}"`, and BD makes up
-# {eval}`f"{axes.loc[2, 'BD']:.0%}"` of its axis. Table 1's second eigenvalue is 1.0. BD makes up {eval}`f"{axes.loc[6, 'BD']:.1%}"` of the
-# last axis, which is a contrast between scores that nearly repeat one another.
+# The last two axes are contrasts between halves that nearly repeat each other. With our sub-factors
+# planted, their eigenvalues would be {eval}`f"{six_split.loc[5, 'eigenvalue']:.2f}"` and
+# {eval}`f"{six_split.loc[6, 'eigenvalue']:.2f}"`, well above the printed ones. That favours
+# Rogers's choice to give AS and FP one factor each.
 #
 # If our reading is right, Table 1 does show that BD stands apart from the other nodes, as Rogers
 # says. The signs are its share and the *second* eigenvalue. Whether BD is a weak *cause* is a
 # question about paths, and eigenvalues know nothing of arrows (Exercise 1).
 #
-# The book keeps a [ledger](../book/ledger.md) of the paper's claims. Here are this chapter's
-# rows, each with the rule that judges it. What happens on our stand-in is recorded apart from the
-# verdict on the paper's own result, which often needs the original data.
+# The book keeps a [ledger](../book/ledger.md) of the paper's claims. Here are this chapter's rows,
+# each with the rule that judges it.
 
 # %% tags=["hide-input"]
+six_scores = "Six scores simulated from Rogers's diagram (our reading of Table 1)"
 page.claim(
     Claim(
         id="R-table1-consistent",
         claim="Table 1 gives each factor's eigenvalue and its share of variance.",
         printed="Eigenvalues 3.24 to 0.182; shares 22.41% to 0.03%",
         ours=f"Share ÷ eigenvalue runs from {ratio.min():.1f} to {ratio.max():.0f}",
-        data="Values printed in the paper",
+        data="Printed Table 1",
         rule="Share ÷ eigenvalue is the same in every row, to within 10%. Partly: the two columns rank the rows alike.",
         verdict=verdict(
             ratio.max() < 1.1 * ratio.min(),
             printed["eigenvalue"].rank().equals(printed["% of variance"].rank()),
         ),
-    )
+    ),
+    evidence="table-one-printed",
 )
+owns_last = six.loc[6, "BD"] > 0.5
 page.claim(
     Claim(
         id="R-table1-bd-weak",
         claim="BD's weakness shows in its having the smallest eigenvalue.",
         printed="0.182, the least of six",
-        ours=f"BD is {axes.loc[6, 'BD']:.1%} of the last axis, and {axes.loc[2, 'BD']:.0%} of the second",
-        data="Simulated survey with a weak BD, as six group scores (our reading of Table 1)",
+        ours=f"BD is {six.loc[6, 'BD']:.1%} of the last axis, and {six.loc[2, 'BD']:.0%} of the second",
+        data=six_scores,
         rule="BD makes up more than half of the axis with the smallest eigenvalue.",
-        on_stand_in=outcome(axes.loc[6, "BD"] > 0.5),
-    )
+        on_stand_in=outcome(owns_last),
+        verdict=verdict(owns_last),
+    ),
+    evidence="table-one",
+    related=["R-table1-bd-share"],
 )
+least = {six.loc[1, printed.index].idxmin(), printed["% of variance"].idxmin()} == {"BD"}
 page.claim(
     Claim(
         id="R-table1-bd-share",
         claim="BD has the smallest share of variance.",
         printed="0.03%, against 8.05% to 24.21%",
-        ours=f"BD is {axes.loc[1, 'BD']:.1%} of the first axis",
-        data="Simulated survey with a weak BD, as six group scores (our reading of Table 1)",
-        rule="BD makes up less of the first axis than any other score.",
-        on_stand_in="planted" if axes.loc[1, printed.index].idxmin() == "BD" else "fails",
-    )
+        ours=f"BD is {six.loc[1, 'BD']:.1%} of the first axis",
+        data=f"Printed Table 1. {six_scores}",
+        rule="BD's share is the least in the table, and the least of the first axis that the diagram implies.",
+        on_stand_in=outcome(least),
+        verdict=verdict(least),
+    ),
+    evidence="six-axes",
 )
+last_two = [axes["eigenvalue"].tail(2).sum() for axes in (printed, six, six_split)]
 page.claim(
     Claim(
         id="R-subfactors",
-        claim="AS and FP each split in two: against the plan, and against competitors.",
-        printed="6 + 6 and 5 + 5 items",
-        ours=f"{placed} of 31 items load most on their planted factor",
-        data="Simulated survey",
-        rule="Five oblimin factors put at least 90% of the items in their groups.",
-        on_stand_in="planted" if placed >= 0.9 * 31 else "fails",
-    )
+        claim="AS and FP each have two factors: against the plan, and against competitors.",
+        printed="Two rows each in Table 1; one factor each in the author's diagram",
+        ours="The last two eigenvalues sum to {:.2f} as printed, {:.2f} without sub-factors and {:.2f} with ours".format(
+            *last_two
+        ),
+        data=f"{six_scores}. Only the items' own correlations could rule out weaker sub-factors",
+        rule="The printed sum is nearer to the one with sub-factors.",
+        on_stand_in=outcome(
+            abs(last_two[0] - last_two[2]) < abs(last_two[0] - last_two[1])
+        ),
+    ),
+    evidence="table-one",
 )
 
 # %% [markdown]
@@ -473,6 +572,7 @@ page.claim(
 ratings = rc.data.load_satisfaction()
 two = rc.factor_analysis(ratings, seed=page.seed)  # parallel analysis chooses the number
 three_factors = rc.factor_analysis(ratings, factors=3)
+test = rc.factor_analysis(ratings, factors=3, method="ml").fit
 
 # %% tags=["hide-input"]
 both = pd.concat(
@@ -484,9 +584,6 @@ page.table(
     data="satisfaction",
     caption="Oblimin loadings, with those under 0.3 left blank. The items do not divide quite as the questionnaire does.",
 )
-
-# %% tags=["hide-input"]
-test = rc.factor_analysis(ratings, factors=3, method="ml").fit
 
 # %% [markdown]
 # Parallel analysis keeps {eval}`two.factors` factors for these {eval}`f"{two.nobs:,}"` people. They explain
@@ -506,8 +603,9 @@ test = rc.factor_analysis(ratings, factors=3, method="ml").fit
 # - The number of factors and the rotation are choices. Where a graph says that factors cause one
 #   another, the rotation must let them correlate.
 # - The eigenvalues and the shares of variance in Table 1 do not correspond row by row.
-# - They look like the sorted eigenvalues of six scores, and the scores' shares of the first axis.
-#   Read so, they show that BD stands apart. The case that it is a weak *cause* must rest on the SEM.
+# - Read as the sorted eigenvalues of six scores, and the scores' shares of the first axis, they
+#   agree with Rogers's path diagram and show that BD stands apart. The case that it is a weak
+#   *cause* must rest on the SEM.
 # - BD is by far the widest node: 39 columns, against 31 for all the others.
 #
 # ## Exercises
@@ -522,12 +620,9 @@ test = rc.factor_analysis(ratings, factors=3, method="ml").fit
 # to SM. A table that printed the smallest eigenvalue beside BD would call it weak in both worlds.
 
 # %% tags=["solution"]
-swapped = rc.data.simulate_survey(
-    bd_as=0.49, bd_fp=0.17, sm_as=0.09, sm_fp=0.05, seed=page.seed
-)
-other = factor_table.principal_axes(factor_table.group_scores(swapped))
+other = principal_axes(bd_as=0.49, bd_fp=0.17, sm_as=0.09, sm_fp=0.05)
 columns = ["eigenvalue", "SM", "BD"]
-pd.concat({"BD weak": axes[columns], "BD strong": other[columns]}, axis=1).round(2)
+pd.concat({"BD weak": six[columns], "BD strong": other[columns]}, axis=1).round(2)
 
 # %% [markdown]
 # **Exercise 2.** Simulate a survey in which BD is unrelated to everything. Form a BD score by
@@ -554,7 +649,7 @@ print(f"fitted to FP: {peeking.corr(total):.2f}; blind: {null.data['BD'].corr(to
 # The loading changes sign and the communality stays the same: a factor model does not care which
 # way an item points. A sum does. The item now cancels part of the signal, and the reliability
 # falls below SM's value in our earlier table. Turn such items round before adding them. The
-# column `reversed` names them.
+# column `reversed` names them, and [the survey command](../book/survey_command.md) turns them for you.
 
 # %% tags=["solution"]
 as_asked = survey.data[survey.blocks["SM"]]
@@ -588,6 +683,6 @@ for label, rows in {"everyone": ratings, "the rest": varied}.items():
 #   performance.* Read the introduction and Table 1 beside this chapter.
 # - Bahng, Y., Kincade, D. H. and Rogers, F. T. (2018). Assortment planning for retail buying,
 #   retail store operations, and firm performance. *The Journal of Distribution Science* 16(8),
-#   15-27, as cited by Rogers. The source of the survey.
+#   15-27. The source of the survey.
 # - The help pages of `fa`, `fa.parallel` and `omega` in Revelle's R package psych. Our factor
 #   analysis is tested against that package.

@@ -141,7 +141,7 @@ def _draw_node(
     ax.add_patch(patch).set_zorder(2)
     _write(ax, (x, y + 0.06 * bool(note)), name, NODE_FONT if main else SMALL_FONT)
     if note:
-        _write(ax, (x, y - 0.1), note, SMALL_FONT - 1)
+        _write(ax, (x, y - 0.1), note, SMALL_FONT)
     return patch
 
 
@@ -180,7 +180,7 @@ def _draw_loading(
         arrow = FancyArrowPatch(tuple(knee), tuple(end), **line)
         label = end + 0.29 * inwards
     ax.add_patch(arrow)
-    _write(ax, label, _number(row.shown), SMALL_FONT - 0.5, boxed=True)
+    _write(ax, label, _number(row.shown), SMALL_FONT, boxed=True)
 
 
 def _draw_links(
@@ -256,9 +256,9 @@ def _frame(figure: Figure, ax: Axes, points: np.ndarray, key: str) -> None:
     low, high = points.min(axis=0) - 0.1, points.max(axis=0) + 0.1
     spare = max(0, 3 - (high[0] - low[0])) / 2
     low[0], high[0] = low[0] - spare, high[0] + spare
-    key = fill(key, int(17 * (high[0] - low[0])))
+    key = fill(key, int(16 * (high[0] - low[0])))
     depth = 0.15 * (key.count("\n") + 1)
-    _write(ax, ((low[0] + high[0]) / 2, low[1] - depth / 2 - 0.03), key, SMALL_FONT - 0.5)
+    _write(ax, ((low[0] + high[0]) / 2, low[1] - depth / 2 - 0.03), key, SMALL_FONT)
     low[1] -= depth + 0.1
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
     ax.set_axis_off()
