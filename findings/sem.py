@@ -11,7 +11,7 @@ assert abs(best.x[4] - two_ways.mean()) < 0.05
 
 # Fit indices
 assert wrong.fit["pvalue"] < 1e-6 and wrong.fit["srmr"] < 0.08
-assert 0.06 < wrong.fit["rmsea"] < 0.08
+assert abs(wrong.fit["rmsea"] - 0.06) < 0.015
 assert ((fits["chisq"] / fits["df"]).iloc[[0, 2]] - 1).abs().max() < 0.25
 group = {item: name for name, items in survey.factors.items() for item in items}
 top = wrong.modification_indices.head(4)

@@ -307,7 +307,8 @@ fits.round(3)
 # | SRMR, the standardised root mean square residual | By how much is a typical correlation missed? | 0.08 or less |
 #
 # Both right models have a chi-square near their degrees of freedom. The chi-square rejects the wrong
-# one, although its RMSEA only just misses the guide and its SRMR meets it. The guides are habits, not tests.
+# one, although its RMSEA is near the guide and its SRMR meets it.
+# The guides are habits, not tests.
 #
 # ### Modification indices
 #

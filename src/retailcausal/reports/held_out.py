@@ -116,5 +116,5 @@ def _network(edges: Any, rows: pd.DataFrame, blocks: Any, seed: int) -> Any:
 
 def _summary(scores: pd.DataFrame) -> dict[str, float]:
     change = scores["without"] - scores["with"]
-    means = scores[["constant", "with", "without"]].mean().to_dict()
+    means = {name: scores[name].mean() for name in scores}
     return means | {"change": change.mean(), "se": change.sem(), "rows": len(change)}
