@@ -1,13 +1,27 @@
 """Size and power of the higher-moment test of direction."""
 
 import argparse
+from itertools import product
 
+import numpy as np
+import pandas as pd
 from harness import publish
 
-from retailcausal.data import SHOCKS
-from retailcausal.studies.lai_bessler.recovery import moment_trials
+from retailcausal.data import SHOCKS, simulate_linear
+from retailcausal.discovery import moment_test
 
 ROWS = (112, 250, 1000)
+
+
+def moment_trials(runs):
+    """A row a test: whether it rejects the true direction (size), and its reverse (power)."""
+    rng, records = np.random.default_rng(0), []
+    for family, n, _ in product(SHOCKS, ROWS, range(runs)):
+        data = simulate_linear({("x", "y"): 0.8}, n, family, seed=rng).data
+        for weights in ("model", "sample"):
+            rejected = moment_test(data, weights=weights).table["pvalue"] <= 0.05
+            records.append((family, n, weights, *rejected))
+    return pd.DataFrame(records, columns=["shocks", "rows", "weights", "size", "power"])
 
 
 def table(trials, weights):
@@ -29,7 +43,7 @@ def main():
     parser.add_argument("--quick", action="store_true", help="few runs; saves nothing")
     quick = parser.parse_args().quick
     runs = 10 if quick else 400
-    trials = moment_trials({name: name for name in SHOCKS}, ROWS, runs, ("model", "sample"))
+    trials = moment_trials(runs)
     publish(
         "moment_test",
         f"The T2 test at level 0.05 on y = 0.8 x + e, in {runs} data sets a cell. The cause "

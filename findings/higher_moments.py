@@ -10,8 +10,8 @@ assert (
     np.array(predictions["Model 2, y → x"]) < np.array(predictions["observed"]) - 0.5
 ).all()
 
-# The test
-assert test_1.table["T2"].iloc[1] > 100 > 4 * test_1.table["T2"].iloc[0]
+# The test of overall fit
+assert reverse_score > 100 > 4 * true_score
 
 # Four outcomes
 assert named > 0.8 and decided < 0.3
@@ -20,7 +20,13 @@ for some, reason in zip(
 ):
     assert np.mean([t.reason == reason for t in some]) > 0.65
 
-# Can we trust the p-value?
+# Overall fit with three variables
+assert (fits["chain"].iloc[1:] > critical).all() and fits["chain"].idxmin() == "Pm, Pr, Q"
+assert (fits["with an advert"] > critical).all()
+again = [rc.data.simulate_linear(chain, 2000, "skewed", seed=rng).data for _ in range(20)]
+assert 10 < np.median([overall_fit(weeks, orders[0]) for weeks in again]) < 19
+
+# Size and power of the test
 assert abs(overall.loc["model", "size"] - 0.05) < 4 * error
 assert overall.loc["sample", "size"] > 0.055
 assert (
@@ -34,12 +40,12 @@ assert (
     curve["named"].min() > 0.8
     and curve["decided"].iloc[0] < 0.35 < 0.8 < curve["decided"][1]
 )
-assert {c.verdict for c in moment_claims(found, curve["right"])} == {"reproduced"}
+assert {claim.verdict for claim in claims.values()} == {"reproduced"}
 
 # Real prices
 assert recorded.idxmax() == "Pm → Pr" and restored.idxmax() == "both fit" and mended < 0.05
 assert restored.get("Pm → Pr", 0) < recorded["Pm → Pr"] / 2
-assert scores["As recorded"] > 11.07 > scores["Signs restored"]
+assert t2["As recorded"] > 11.07 > t2["Signs restored"]
 
 # Exercise 1
 assert abs(rows["skewed cause"][1] - rows["skewed cause"][2]) < 0.1

@@ -10,27 +10,30 @@
 # test that may accept one direction, both, or neither.
 #
 # > **Aims.** After this chapter you can show why second moments leave direction open, read a
-# > direction from third moments by hand, run the chi-square test of section III.C both ways, and
+# > direction from third moments by hand, run section III.C's test of overall fit, and
 # > say how far to trust it.
 # >
 # > **Prerequisites.** [ICA and LiNGAM](lingam.ipynb); expectations and the chi-square test.
 # >
-# > **Time.** About 40 minutes. **Follows** Lai and Bessler (2015), section III.C, equations 7
+# > **Time.** About 80 minutes. **Follows** Lai and Bessler (2015), section III.C, equations 7
 # > to 9, and footnotes 8, 14 and 15.
 
 # %%
+from itertools import combinations, permutations
+
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.ticker import PercentFormatter, ScalarFormatter
+from scipy import stats
 
 import retailcausal as rc
 from retailcausal.data.shocks import gamma
-from retailcausal.discovery import moment_test
+from retailcausal.discovery import Knowledge, moment_test
+from retailcausal.plots.style import BLUE, GREY, INK, ORANGE, PURPLE, VERMILION
+from retailcausal.publishing.claims import Claim, verdict
 from retailcausal.publishing.page import Page
-from retailcausal.studies.lai_bessler import protocol as lb
-from retailcausal.studies.lai_bessler.claims import moment_claims
-from retailcausal.studies.lai_bessler.figures import moments as plots
-from retailcausal.studies.lai_bessler.figures.study import plot_shares
-from retailcausal.studies.lai_bessler.recovery import NON_GAUSSIAN, moment_trials
+from retailcausal.studies.lai_bessler.protocol import juice_products, select_series
 
 page = Page()
 
@@ -39,7 +42,10 @@ page = Page()
 #
 # Let $x$ and $y$ have mean zero. The rivals are
 #
-# $$\text{Model 1: } y = \beta x + e_y, \qquad \text{Model 2: } x = \eta y + e_x,$$
+# $$\begin{aligned}
+# \text{Model 1:}\quad y &= \beta x + e_y, \\
+# \text{Model 2:}\quad x &= \eta y + e_x,
+# \end{aligned}$$
 #
 # and each says that its shock is *independent* of its cause. (The paper writes $\varepsilon$ for
 # our $e$.) Here are data from Model 1 with skewed shocks, and what is left after each
@@ -50,8 +56,19 @@ model_1 = {("x", "y"): 0.8}
 data = rc.data.simulate_linear(model_1, 1000, "skewed", seed=page.seed).data
 
 # %% tags=["hide-input"]
+figure, axes = plt.subplots(1, 2, figsize=(4.6, 2.7), sharey=True)
+panels = [("x", "y", "True direction", BLUE), ("y", "x", "Reverse", VERMILION)]
+for ax, (cause, effect, title, ink) in zip(axes, panels, strict=True):
+    regressor = data[cause]
+    residual = data[effect] - np.polyval(np.polyfit(regressor, data[effect], 1), regressor)
+    ax.scatter(regressor, residual, s=5, alpha=0.35, color=ink, linewidths=0)
+    fifths = pd.qcut(regressor, 5, labels=False)
+    centre, spread = regressor.groupby(fifths).mean(), residual.groupby(fifths).std()
+    ax.errorbar(centre, 0 * centre, spread, fmt="none", color=INK, capsize=2)
+    ax.set(title=f"{title}: {effect} on {cause}", xlabel=f"Regressor {cause}")
+axes[0].set_ylabel("Residual (bars: ± 1 s.d.)")
 page.figure(
-    plots.plot_residuals(data),
+    figure,
     "residuals",
     data="simulation",
     caption="Both residuals are uncorrelated with their regressor. Only in the true direction is "
@@ -77,13 +94,15 @@ page.figure(
 # Every term with $x\,e_y$ averages to zero. For example,
 # $E(y^2) = \beta^2 E(x^2) + E(e_y^2)$, which is the last row of equation 7:
 #
-# $$E\begin{bmatrix} m_{20} \\ m_{11} \\ m_{02} \end{bmatrix}
-# = \begin{bmatrix} 1 & 0 \\ \beta & 0 \\ \beta^2 & 1 \end{bmatrix}
-# \begin{bmatrix} E(x^2) \\ E(e_y^2) \end{bmatrix}.$$
+# $$\begin{aligned}
+# E(m_{20}) &= E(x^2) \\
+# E(m_{11}) &= \beta\,E(x^2) \\
+# E(m_{02}) &= \beta^2 E(x^2) + E(e_y^2)
+# \end{aligned} \tag{7}$$
 #
 # There are three moments, and three unknowns with which to match them: $\beta$, $E(x^2)$
-# and $E(e_y^2)$. So Model 1 always fits perfectly, and so does Model 2. Comparing their
-# $R^2$ or their Gaussian likelihoods is the tempting analysis, and it always ends in a tie.
+# and $E(e_y^2)$. So Model 1 always fits perfectly, and so does Model 2. A contest between their
+# $R^2$, or their Gaussian likelihoods, always ends in a tie.
 #
 # ## Third moments can
 #
@@ -91,9 +110,12 @@ page.figure(
 # correlation says nothing about them, but independence does: it lets us split an average
 # such as $E(x^2 e_y)$ into $E(x^2)\,E(e_y)$, which is zero. What remains is equation 8:
 #
-# $$E\begin{bmatrix} m_{30} \\ m_{21} \\ m_{12} \\ m_{03} \end{bmatrix}
-# = \begin{bmatrix} 1 & 0 \\ \beta & 0 \\ \beta^2 & 0 \\ \beta^3 & 1 \end{bmatrix}
-# \begin{bmatrix} E(x^3) \\ E(e_y^3) \end{bmatrix}.$$
+# $$\begin{aligned}
+# E(m_{30}) &= E(x^3) \\
+# E(m_{21}) &= \beta\,E(x^3) \\
+# E(m_{12}) &= \beta^2 E(x^3) \\
+# E(m_{03}) &= \beta^3 E(x^3) + E(e_y^3)
+# \end{aligned} \tag{8}$$
 #
 # We have four more moments and only two more unknowns, so the model makes two predictions:
 # $m_{21} = \beta\, m_{30}$ and $m_{12} = \beta^2 m_{30}$, with the slope $\beta$ that the second
@@ -137,20 +159,33 @@ pd.DataFrame(predictions, index=["m21", "m12"]).T.round(2)
 # It worked because the cause is skewed. For Gaussian variables every third moment is zero,
 # and both models predict just that (footnote 8). The same goes whenever the cause and the
 # shock are both symmetric. To cover that case we add the five moments of order four, which
-# respond to long or short tails. The paper leaves these to the reader:
+# respond to long or short tails. The paper leaves these to the reader. With
+# $c = E(x^2)\,E(e_y^2)$, they are
 #
-# $$E\begin{bmatrix} m_{40} \\ m_{31} \\ m_{22} \\ m_{13} \\ m_{04} \end{bmatrix}
-# = \begin{bmatrix} 1 & 0 & 0 \\ \beta & 0 & 0 \\ \beta^2 & 1 & 0 \\ \beta^3 & 3\beta & 0 \\
-# \beta^4 & 6\beta^2 & 1 \end{bmatrix}
-# \begin{bmatrix} E(x^4) \\ E(x^2)\,E(e_y^2) \\ E(e_y^4) \end{bmatrix}.$$
+# $$\begin{aligned}
+# E(m_{40}) &= E(x^4) \\
+# E(m_{31}) &= \beta\,E(x^4) \\
+# E(m_{22}) &= \beta^2 E(x^4) + c \\
+# E(m_{13}) &= \beta^3 E(x^4) + 3\beta c \\
+# E(m_{04}) &= \beta^4 E(x^4) + 6\beta^2 c \\
+# &\quad + E(e_y^4).
+# \end{aligned}$$
 #
-# ## The test
+# ## The test of overall fit
 #
 # Stack the $3 + 4 + 5 = 12$ moments in a vector $m$. Call the model's predictions
 # $\sigma(\tau)$, where $\tau$ holds seven parameters: $\beta$, and the second, third and
 # fourth moments of both $x$ and $e_y$. That leaves $12 - 7 = 5$ *degrees of freedom*, five
-# ways in which the model can be caught out. The hypothesis of equation 9 is that
-# $E(m) = \sigma(\tau)$ for some $\tau$.
+# ways in which the model can be caught out. The test of *overall fit* asks whether any
+# $\tau$ explains all twelve at once:
+#
+# $$\begin{aligned}
+# H_0&: E(m) = \sigma(\tau), \\
+# H_1&: E(m) \ne \sigma(\tau).
+# \end{aligned} \tag{9}$$
+#
+# Note which way round this is. The model is the null hypothesis, so a *large* p-value is good
+# news for it, and says only that the data found no fault.
 #
 # In a real sample no prediction is exact, and fourth moments are far noisier than second
 # ones. So a miss should count for less where the moment is noisy, as in weighted least
@@ -159,24 +194,26 @@ pd.DataFrame(predictions, index=["m21", "m12"]).T.round(2)
 # weighted sum of squared misses, $F$, as small as it can be, and turn $F$ into two test
 # statistics:
 #
-# $$F = \{m - \sigma(\hat\tau)\}^\top \hat V^{-1} \{m - \sigma(\hat\tau)\}, \qquad
-# T_1 = nF, \qquad T_2 = \frac{T_1}{1 + F}.$$
+# $$\begin{aligned}
+# g &= m - \sigma(\hat\tau), \\
+# F &= g^\top \hat V^{-1} g, \\
+# T_1 &= nF, \\
+# T_2 &= T_1 / (1 + F).
+# \end{aligned}$$
 #
 # If the model is right, both $T_1$ and $T_2$ tend to a chi-square with five degrees of freedom.
 # $T_2$ is a little smaller, to offset $T_1$'s habit of rejecting too often in small samples. We
 # fit both directions.
 
 # %%
-test = moment_test(data)
-test
-
-# %% tags=["hide-input"]
-test_1 = test
+both_ways = moment_test(data)
+true_score, reverse_score = both_ways.table["T2"]
+both_ways
 
 # %% [markdown]
 # A chi-square with five degrees of freedom averages 5, and exceeds 11.07 one time in
-# twenty, so a $T_2$ above that rejects the model. The true direction scores {eval}`f"{test.table['T2'].iloc[0]:.1f}"`
-# and its reverse {eval}`f"{test.table['T2'].iloc[1]:.0f}"`. (Each `coefficient` is chosen to fit all twelve moments.
+# twenty, so a $T_2$ above that rejects the model. The true direction scores {eval}`f"{true_score:.1f}"`
+# and its reverse {eval}`f"{reverse_score:.0f}"`. (Each `coefficient` is chosen to fit all twelve moments.
 # In a rejected model it means nothing, and can be far from the least-squares slope.)
 #
 # ### Four outcomes
@@ -198,9 +235,31 @@ for name, (arrows, shocks) in worlds.items():
         draw = rc.data.simulate_linear(arrows, 1000, shocks, seed=rng)
         tests[name].append(moment_test(draw.data[["x", "y"]]))
 
+gaussian = tests["x → y, Gaussian shocks"]
+named = np.mean([test.preferred is not None for test in gaussian])
+decided = np.mean([not test.reason for test in gaussian])
+
 # %% tags=["hide-input"]
+figure, ax = plt.subplots(figsize=(4.6, 4.6))
+looks = zip(tests.items(), (BLUE, VERMILION, PURPLE, ORANGE), "os^D", strict=True)
+for (name, some), ink, marker in looks:
+    scores = np.array([test.table["T2"] for test in some]).T
+    ax.scatter(*scores, s=16, color=ink, marker=marker, alpha=0.7, linewidths=0, label=name)
+for line in (ax.axvline, ax.axhline):
+    line(stats.chi2.isf(0.05, 5), color=GREY, linestyle="--", linewidth=1)
+corners = ["both fit", "only x → y fits", "only y → x fits", "neither fits"]
+for text, (right, top) in zip(corners, np.ndindex(2, 2), strict=True):
+    place = {"ha": ("left", "right")[right], "va": ("bottom", "top")[top]}
+    where = 0.02 + 0.96 * right, 0.02 + 0.96 * top
+    ax.text(*where, text, transform=ax.transAxes, weight="bold", **place)
+ax.set(xscale="log", yscale="log", xlim=(0.1, 2000), ylim=(0.1, 2000))
+ax.set(xlabel="T2 of x → y (log scale)", ylabel="T2 of y → x (log scale)")
+for axis in (ax.xaxis, ax.yaxis):
+    axis.set_ticks([1, 10, 100, 1000])
+    axis.set_major_formatter(ScalarFormatter())
+figure.legend(title="The truth", loc="outside upper center", ncols=2, markerscale=1.6)
 page.figure(
-    plots.plot_outcomes({name: [t.table for t in some] for name, some in tests.items()}),
+    figure,
     "four-outcomes",
     data="simulation",
     caption="Each world has its own corner. A direction is found only where one model fits and "
@@ -209,11 +268,6 @@ page.figure(
     "the critical value. Gaussian data fall where both fit, a hidden cause where neither does, "
     "and the two causal worlds in the other two quarters.",
 )
-
-# %% tags=["hide-input"]
-gaussian = tests["x → y, Gaussian shocks"]
-named = np.mean([t.preferred is not None for t in gaussian])
-decided = np.mean([not t.reason for t in gaussian])
 
 # %% [markdown]
 # Where neither model fits, the paper's rule rightly names no direction. The trouble is the
@@ -227,7 +281,46 @@ decided = np.mean([not t.reason for t in gaussian])
 # last chapter's reasons: *weak evidence* if both directions fit, and *dependent shocks* if
 # neither does.
 #
-# ## Can we trust the p-value?
+# ### Overall fit with three variables
+#
+# The paper adds that LiNGAM uses these statistics to examine the fit of a whole model. Three
+# variables have $6 + 10 + 15 = 31$ moments of orders two to four. A causal order has 12
+# parameters: three slopes, and three moments for each shock. That leaves 19 degrees of freedom,
+# and every one of them says that the shocks are independent. Fifteen concern a pair of shocks,
+# five for each pair, and the other four concern all three shocks at once.
+#
+# We can test the fifteen with what we have. Fit the model under an order, run the test above on
+# each pair of its shocks, and add up the three values of $T_2$. If the order is right, the sum is
+# close to a chi-square with 15 degrees of freedom. Here is every order of the chain
+# Pm → Pr → Q, and of the same chain with a hidden advertisement that cuts Pr and lifts Q.
+
+
+# %%
+def overall_fit(data, order):
+    shocks = rc.lingam(data, prune="none", knowledge=Knowledge(tiers=order)).shocks
+    pairs = [moment_test(shocks[list(pair)]) for pair in combinations(order, 2)]
+    return sum(pair.table["T2"].iloc[0] for pair in pairs)
+
+
+chain = {("Pm", "Pr"): 0.8, ("Pr", "Q"): -1.0}
+markets = {"chain": chain, "with an advert": chain | {("ad", "Pr"): -1.0, ("ad", "Q"): 1.0}}
+orders = list(permutations(["Pm", "Pr", "Q"]))
+fits = pd.DataFrame(index=[", ".join(order) for order in orders])
+for name, arrows in markets.items():
+    weeks = rc.data.simulate_linear(arrows, 2000, "skewed", seed=page.seed).data
+    fits[name] = [overall_fit(weeks[["Pm", "Pr", "Q"]], order) for order in orders]
+critical = stats.chi2.isf(0.05, 15)
+fits.round().astype(int).rename_axis("Order")
+
+# %% [markdown]
+# A sum above {eval}`f"{critical:.0f}"` rejects the order at the 0.05 level. In the chain the true
+# order scores {eval}`f"{fits['chain'].iloc[0]:.0f}"`, and every other is rejected. With the
+# advertisement all six are rejected. One of them still has the lowest score, and a search that only
+# *ranks* orders would report it. Ranking says which model is best, and overall fit says whether
+# the best is any good. The [book's decision rule](lingam.ipynb#the-decision-rule) asks the same
+# second question with another test, and calls the failure *model rejected*.
+#
+# ## Size and power of the test
 #
 # A test's *size* is how often it rejects a true model, and should be the 5% that we asked
 # for. Its *power* is how often it rejects a false one. The chi-square distribution is
@@ -241,38 +334,62 @@ decided = np.mean([not t.reason for t in gaussian])
 # both on 250 rows, with the last chapter's
 # [eight kinds of shock](lingam.ipynb#two-better-searches).
 
+
 # %%
+def trial(shocks, weights="model"):
+    sample = rc.data.simulate_linear(model_1, 250, shocks, seed=rng).data
+    test = moment_test(sample, weights=weights)
+    size, power = test.table["pvalue"] <= 0.05  # the true direction comes first
+    right = test.table["T2"].idxmin() == "x → y"
+    outcome = {"size": size, "power": power, "right": right}
+    return outcome | {"named": test.preferred is not None, "decided": not test.reason}
+
+
 runs = page.pick(seminar=60, paper=180)
-trials = moment_trials(NON_GAUSSIAN, [250], runs, ["model", "sample"], page.seed)
-overall = trials.groupby("weights")[["size", "power"]].mean()
-overall.map("{:.1%}".format).rename("V from the {}".format).rename_axis(None)
+families = [name for name in rc.data.SHOCKS if name != "gaussian"]
+trials = pd.DataFrame(
+    {"shocks": shocks, "V from the": weights, **trial(shocks, weights)}
+    for shocks in families
+    for weights in ("model", "sample")
+    for _ in range(runs)
+)
+rates = trials.pivot_table(["size", "power"], "shocks", "V from the")
+overall = trials.groupby("V from the")[["size", "power"]].mean()
+heavy = rates.loc["heavy-tailed", "power"]
+error = np.sqrt(0.05 * 0.95 / (runs * len(families)))
+overall.map("{:.1%}".format)
 
 # %% tags=["hide-input"]
-rates = trials.pivot_table(["size", "power"], "shocks", "weights")
-rates = rates.sort_values(("power", "sample"), ascending=False)
-rates = rates.rename(columns={"model": "V from the model", "sample": "V from the sample"})
-labels = {"size": "Size: true direction rejected", "power": "Power: its reverse rejected"}
+figure, axes = plt.subplots(1, 2, figsize=(4.6, 3.3), sharey=True)
+ranked = rates.sort_values(("power", "sample"))
+titles = {"size": "Size:\ntruth rejected", "power": "Power:\nreverse rejected"}
+for ax, (measure, title) in zip(axes, titles.items(), strict=True):
+    for weights, look in {"model": "oC0", "sample": "xC1"}.items():
+        ax.plot(ranked[measure, weights], ranked.index, look, label=f"V from the {weights}")
+    ax.set(title=title, xlabel="Data sets")
+    ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.grid(axis="y")
+axes[0].axvline(0.05, color=GREY, linestyle="--", linewidth=1)
+axes[0].set_ylabel("Shocks")
+figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
 page.figure(
-    plot_shares({v: rates[k] for k, v in labels.items()}, line={labels["size"]: 0.05}),
+    figure,
     "size-and-power",
     data="simulation",
     caption="With V from the model, the size scatters round 5% (dashed) and the power is high. With V "
     "from the sample, the test rejects the truth too often and is nearly blind to heavy tails. "
     f"{runs} data sets a point.",
-    alt="Two dot plots by shock family. Sizes cluster near 5% for the model's weights and near "
-    "10% for the sample's. Power is near 100%, except for the sample's weights with Laplace and "
+    alt="Two dot plots by shock family. Sizes cluster near 5% for the model's weights and are mostly "
+    "higher for the sample's. Power is near 100%, except for the sample's weights with Laplace and "
     "heavy-tailed shocks.",
 )
 
-# %% tags=["hide-input"]
-error = np.sqrt(0.05 * 0.95 / (runs * len(NON_GAUSSIAN)))
-
 # %% [markdown]
 # With V from the sample the size is {eval}`f"{overall.loc['sample', 'size']:.1%}"`, and with V from the model it
-# is {eval}`f"{overall.loc['model', 'size']:.1%}"`. These figures vary with the seed: in a simulation of this length, a
+# is {eval}`f"{overall.loc['model', 'size']:.1%}"`. In a simulation of this length, a
 # true 5% has a standard error of {eval}`f"{100 * error:.1f}"` percentage points. With heavy tails, the
 # few extreme rows that reveal the direction also inflate the sample's $\hat V$, and so hide
-# their own evidence. The power is then {eval}`f"{rates.loc['heavy-tailed', 'power'].iloc[1]:.0%}"`, against {eval}`f"{rates.loc['heavy-tailed', 'power'].iloc[0]:.0%}"` with V
+# their own evidence. The power is then {eval}`f"{heavy['sample']:.0%}"`, against {eval}`f"{heavy['model']:.0%}"` with V
 # from the model, which is the package's default. The [benchmarks](../book/benchmarks.md)
 # give both at other lengths, from more data sets.
 #
@@ -283,13 +400,27 @@ error = np.sqrt(0.05 * 0.95 / (runs * len(NON_GAUSSIAN)))
 # skewness, and as it falls to 0 they become Gaussian.
 
 # %%
-dial = {skew: gamma(4 / skew**2) for skew in (0.1, 0.25, 0.5, 0.75, 1, 1.5)}
-turned = moment_trials(dial, [250], runs, seed=page.seed)
-curve = turned.groupby("shocks")[["right", "named", "decided"]].mean()
+curve = pd.DataFrame(
+    {
+        skewness: pd.DataFrame(trial(gamma(4 / skewness**2)) for _ in range(runs)).mean()
+        for skewness in (0.1, 0.25, 0.5, 0.75, 1, 1.5)
+    }
+).T
+accuracy = curve["right"]
+ours = trials[trials["V from the"] == "model"]
+found = (ours["right"] & ours["named"]).groupby(ours["shocks"]).mean()
 
 # %% tags=["hide-input"]
+figure, ax = plt.subplots(figsize=(4.6, 3.6))
+ax.plot(curve["named"], "s--", color=GREY, ms=4, label="the paper's rule names a direction")
+ax.plot(curve["right"], "o-", color=INK, label="the smaller T2 is the true direction's")
+ax.plot(curve["decided"], "D-", color=ORANGE, ms=4.5, label="the stricter rule decides")
+ax.set(xlabel="Skewness of the shocks (0 is Gaussian)", ylabel="Share of data sets")
+ax.set(xlim=(0, None), ylim=(0, 1.04))
+ax.yaxis.set_major_formatter(PercentFormatter(1))
+figure.legend(loc="outside lower center")
 page.figure(
-    plots.plot_dial(curve),
+    figure,
     "dial",
     data="simulation",
     caption="Accuracy climbs from a coin toss as the shocks grow skewed. The paper's rule names a "
@@ -298,14 +429,40 @@ page.figure(
     "rises from about half to all. The share named by the paper's rule stays near 100%. The share "
     "decided rises from near zero.",
 )
-found = trials[trials.weights == "model"].groupby("shocks")["paper"].mean()
-for claim in moment_claims(found, curve["right"]):
-    page.claim(claim)
 
 # %% [markdown]
 # At 250 rows, a skewness of about 1 is enough. Both of the paper's claims about the method
 # stand, in worlds where one of the two models is true.
-#
+
+# %% tags=["hide-input"]
+rises = accuracy.iloc[-1] - accuracy.iloc[0] >= 0.2
+claims = {
+    "size-and-power": Claim(
+        "LB-moment-direction",
+        "The model with the smaller T2, if not rejected, has the right direction.",
+        "Section III.C, for non-Gaussian data.",
+        f"The rule names the true direction in {found.mean():.0%} of data sets, and in "
+        f"{found.min():.0%} for the hardest family ({found.idxmin()}).",
+        "Simulation: y = 0.8 x + e, 250 rows, eight kinds of shock",
+        "Reproduced if it does so in at least 80% over all families; partly above 50%.",
+        verdict=verdict(found.mean() >= 0.8, found.mean() > 0.5),
+    ),
+    "dial": Claim(
+        "LB-further-from-normal",
+        "The further the data are from normality, the more accurate the direction.",
+        "Section I, citing Shimizu and Kano (2008).",
+        f"Right in {accuracy.iloc[0]:.0%} of data sets at skewness {accuracy.index[0]:g}, "
+        f"and {accuracy.iloc[-1]:.0%} at {accuracy.index[-1]:g}.",
+        "Simulation: the higher-moment test on gamma shocks, 250 rows",
+        "Reproduced if accuracy rises by at least 20 points from the least to the most "
+        "skewed shocks and never falls by more than 15 on the way; partly if it only rises.",
+        verdict=verdict(rises and accuracy.diff().min() >= -0.15, rises),
+    ),
+}
+for evidence, claim in claims.items():
+    page.claim(claim, evidence=evidence)
+
+# %% [markdown]
 # ## Real prices
 #
 # Is one of them true for juice? We test the two prices in each of our sixteen series. The test
@@ -319,18 +476,19 @@ for claim in moment_claims(found, curve["right"]):
 
 # %%
 juice = rc.data.load_juice().query("store in [21, 45, 78, 101]")
-juice = juice[juice["product"].isin(lb.juice_products())]
+juice = juice[juice["product"].isin(juice_products())]
 files = {"As recorded": juice, "Signs restored": rc.data.restore_losses(juice)}
 words = {"dependent shocks": "neither fits", "weak evidence": "both fit"}
-surprises, outcomes = {}, {name: [] for name in files}
+residuals, outcomes = {}, {name: [] for name in files}
 for name, table in files.items():
-    for key, series in lb.select_series(table, lb.juice_products()).items():
-        surprises[name, key] = rc.discovery.fit_var(series).residuals[["Pr", "Pm"]]
-        test = moment_test(surprises[name, key])
+    for key, series in select_series(table, juice_products()).items():
+        residuals[name, key] = rc.discovery.fit_var(series).residuals[["Pr", "Pm"]]
+        test = moment_test(residuals[name, key])
         outcomes[name].append(words.get(test.reason, test.preferred))
+recorded, restored = (pd.Series(said).value_counts() for said in outcomes.values())
+mended = files["Signs restored"]["loss"].mean()
 
 # %% tags=["hide-input"]
-recorded, restored = (pd.Series(found).value_counts() for found in outcomes.values())
 tally = pd.DataFrame([recorded, restored], index=list(files))
 tally = tally.reindex(columns=["Pr → Pm", "Pm → Pr", "both fit", "neither fits"])
 page.table(
@@ -339,9 +497,6 @@ page.table(
     caption="The test's outcomes in sixteen series, at level 0.05. As recorded, it favours "
     "Pm → Pr. Most of that evidence goes when a few margins are mended.",
 )
-
-# %% tags=["hide-input"]
-mended = files["Signs restored"]["loss"].mean()
 
 # %% [markdown]
 # As recorded, the stricter rule decides Pm → Pr in {eval}`int(recorded["Pm → Pr"])` series and the paper's Pr →
@@ -356,20 +511,24 @@ mended = files["Signs restored"]["loss"].mean()
 product, store = first = ("Tropicana Premium 64 oz", 21)
 its_rows = files["Signs restored"].query("product == @product and store == @store")
 suspect = its_rows.set_index("week")["loss"]
-scores = {name: moment_test(surprises[name, first]).table["T2"].iloc[0] for name in files}
+t2 = {name: moment_test(residuals[name, first]).table["T2"].iloc[0] for name in files}
+figure, axes = plt.subplots(1, 2, figsize=(4.6, 3.2), sharex=True, sharey=True)
+for ax, name in zip(axes, files, strict=True):
+    u = residuals[name, first]
+    ringed = u[suspect.reindex(u.index, fill_value=False)]
+    ax.scatter(u["Pm"], u["Pr"], s=10, color=GREY, linewidths=0, label="a week")
+    ring = {"s": 50, "facecolors": "none", "edgecolors": VERMILION}
+    ax.scatter(ringed["Pm"], ringed["Pr"], label="a suspect margin", **ring)
+    ax.set(title=f"{name}\nT2 of Pr → Pm: {t2[name]:.0f}", xlabel="Residual of Pm ($)")
+axes[0].set_ylabel("Residual of Pr ($)")
+figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
 page.figure(
-    plots.plot_suspects(
-        {
-            f"{k}: T2 of Pr → Pm is {t2:.0f}": surprises[k, first]
-            for k, t2 in scores.items()
-        },
-        suspect,
-    ),
+    figure,
     "suspect-weeks",
     data="juice",
     caption=f"{product} in store {store}. Mending {suspect.sum()} of {len(suspect)} weeks takes "
     "away the tail at the lower left, and with it the rejection of Pr → Pm.",
-    alt="Two scatter plots of the surprise in Pr against that in Pm. On the left, a few ringed "
+    alt="Two scatter plots of the residual of Pr against that of Pm. On the left, a few ringed "
     "weeks form a tail in which both prices fall. On the right that tail is gone.",
 )
 
@@ -388,11 +547,12 @@ page.figure(
 #
 # - Second moments fit both directions exactly. Orders three and four add five testable
 #   restrictions.
+# - The test of overall fit can reject every direction, or every order. A ranking cannot.
 # - Taking the smaller $T_2$ names a direction even for Gaussian data. Ask also that the reverse
 #   be rejected.
 # - The estimate of $\hat V$ matters. If it is taken from the sample, the test rejects true
-#   models too often. With heavy tails and 250 rows its power is then {eval}`f"{rates.loc['heavy-tailed', 'power'].iloc[1]:.0%}"`,
-#   against {eval}`f"{rates.loc['heavy-tailed', 'power'].iloc[0]:.0%}"` if $\hat V$ is taken from the model.
+#   models too often. With heavy tails and 250 rows its power is then {eval}`f"{heavy['sample']:.0%}"`,
+#   against {eval}`f"{heavy['model']:.0%}"` if $\hat V$ is taken from the model.
 # - For juice the test favours Pm → Pr, but mostly on the strength of a few suspect weeks.
 #
 # ## Exercises
@@ -480,8 +640,8 @@ fooled.table.round(2)
 # ## Reading
 #
 # - Lai and Bessler (2015), section III.C.
-# - Kano and Shimizu (2003) and Shimizu and Kano (2008), as cited by Lai and Bessler, are the
-#   source of the test. Dodge and Rousson (2001), also as cited there, treat direction and
+# - Kano and Shimizu (2003) and Shimizu and Kano (2008) are the
+#   source of the test. Dodge and Rousson (2001) treat direction and
 #   skewness.
 #
 # Next, [Structural VARs](structural_var.ipynb) deal with the fact that weeks are not independent.
