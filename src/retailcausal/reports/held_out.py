@@ -109,9 +109,11 @@ def _sample(answers: pd.DataFrame, seed: int) -> pd.DataFrame:
 def _network(edges: Any, rows: pd.DataFrame, blocks: Any, seed: int) -> Any:
     from retailcausal.network import fit_network  # Only now is JAX loaded.
 
-    return fit_network(
-        edges, rows, blocks, epochs=max(10, ROWS_SEEN // len(rows)), seed=seed
-    )
+    # A total of ratings keeps one family in every fold, with a node or without it.
+    items = {effect: rows[blocks[effect]].fillna(0).to_numpy() for _, effect in edges}
+    rated = [n for n, x in items.items() if x.shape[1] > 1 and np.isin(x, range(11)).all()]
+    families, epochs = dict.fromkeys(rated, "rating"), max(10, ROWS_SEEN // len(rows))
+    return fit_network(edges, rows, blocks, families=families, epochs=epochs, seed=seed)
 
 
 def _summary(scores: pd.DataFrame) -> dict[str, float]:
