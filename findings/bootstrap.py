@@ -20,15 +20,15 @@ assert hidden["steady"] > 0.5 > hidden["decided"] and hidden["non_gaussian"] > 0
 assert hidden["pm_first"] < 0.2
 
 # How steady are the arrows for juice?
-assert leaning.min() >= 3 and dependent > len(juice) / 2
-assert (shares[["maker", "retailer"]].max(axis=1) >= 0.9).mean() < 0.5
+assert leaning.min() >= 3
+assert steady < len(juice) / 2 and decided < len(juice) / 2
 
 # Bands for responses
-retail = after_pm["Pr"].set_index("horizon")
+retail = responses.query("shock == 'Pm' and response == 'Pr'").set_index("horizon")
 assert retail["estimate"].idxmax() in (1, 2, 3)
 assert (retail["upper"] - retail["lower"]).diff(4)[4] > 0
 assert from_pm.loc[1, "estimate"] < 0.5 < from_pm.loc[12, "estimate"]
-searched, assumed = (table.iloc[0] for table in after_pr["Q (packs a week)"].values())
+searched, assumed = (table.iloc[0] for table in sales.values())
 assert assumed["upper"] < 0 and searched["upper"] == 0 and searched["lower"] < -100
 assert searched["estimate"] == 0 and not searched["decided"]
 

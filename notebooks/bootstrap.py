@@ -9,23 +9,25 @@
 # >
 # > **Prerequisites.** [LiNGAM](lingam.ipynb) and [structural VARs](structural_var.ipynb). The section on loops uses eigenvalues.
 # >
-# > **Time.** About 75 minutes. **Follows** Lai and Bessler (2015), section V.
+# > **Time.** About two and a half hours. **Follows** Lai and Bessler (2015), section V.
 
 # %%
 from itertools import product
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.ticker import PercentFormatter
 
 import retailcausal as rc
 from retailcausal.data import juice_series, simulate_linear, simulate_svar
 from retailcausal.data.shocks import gamma
 from retailcausal.discovery import Knowledge, jarque_bera, lingd
-from retailcausal.plots.graphs import draw_graphs
-from retailcausal.plots.style import PURPLE
+from retailcausal.plots import style
+from retailcausal.plots.graphs import draw_graph, draw_graphs
+from retailcausal.plots.responses import draw_responses
 from retailcausal.publishing.page import Page
-from retailcausal.studies.lai_bessler.figures import bootstrap as plots
-from retailcausal.studies.lai_bessler.figures.dynamics import histograms, paths
+from retailcausal.studies.lai_bessler.figures import dynamics as plots
 from retailcausal.studies.lai_bessler.protocol import juice_products
 
 page = Page()
@@ -47,21 +49,26 @@ def new_market(shocks="skewed"):
 
 
 # %% [markdown]
-# Each arrow in an edge table has a p-value, and it is tempting to read that as our confidence in the arrow. Try it where we know that no confidence is possible. We draw eight markets with Gaussian shocks, and take every direction on trust, as the published method does.
+# Each arrow in an edge table has a p-value, which many readers take for our confidence in the arrow. Try that where we know that no confidence is possible. We draw six markets with Gaussian shocks, and take every direction on trust, as the published method does.
 
 # %%
-blind = [rc.var_lingam(new_market("gaussian"), decide=False) for _ in range(8)]
+blind = [rc.var_lingam(new_market("gaussian"), decide=False) for _ in range(6)]
+strongest = [one.edges["pvalue"].min() for one in blind]
 
 # %% tags=["hide-input"]
-strongest = [one.edges["pvalue"].min() for one in blind]
 page.figure(
     draw_graphs(
-        {f"smallest p: {p:.0e}": one for p, one in zip(strongest, blind, strict=True)}
+        {
+            f"Sample {i + 1}\nleast p: {strongest[i]:.0e}": one
+            for i, one in enumerate(blind)
+        },
+        columns=3,
+        side=1.55,
     ),
-    "eight-samples",
+    "six-samples",
     data="simulation",
-    caption="Eight samples from one Gaussian market. Each has a vanishingly small p-value, and they contradict one another.",
-    alt="Eight graphs on Pm, Pr and Q, each titled with a tiny p-value. Their arrows point in different directions from one graph to the next.",
+    caption="Six samples from one Gaussian market. Each has a vanishingly small p-value, and they contradict one another.",
+    alt="Six graphs on Pm, Pr and Q, each titled with a tiny p-value. Their arrows point in different directions from one graph to the next.",
 )
 
 # %% [markdown]
@@ -84,8 +91,8 @@ u = fit.residuals.to_numpy()
 
 def rebuilt():
     x = [market.iloc[0].to_numpy()]
-    for surprise in rng.choice(u, len(u)):
-        x.append(c + m @ x[-1] + surprise)
+    for residual in rng.choice(u, len(u)):
+        x.append(c + m @ x[-1] + residual)
     return pd.DataFrame(x, columns=market.columns)
 
 
@@ -99,14 +106,15 @@ def pass_through(data):
 # %%
 estimates = pd.DataFrame(
     {
-        "bootstrap draws from one market": [pass_through(rebuilt()) for _ in range(150)],
+        "draws from one market": [pass_through(rebuilt()) for _ in range(150)],
         "fresh markets": [pass_through(new_market()) for _ in range(150)],
     }
 )
+widths = estimates.quantile(0.95) - estimates.quantile(0.05)
 
 # %% tags=["hide-input"]
-fig = histograms({"Estimated weight of Pm → Pr": estimates}, truths=[0.5])
-fig.axes[0].axvline(fit.instantaneous.loc["Pr", "Pm"], color=PURPLE, lw=2)
+fig = plots.histograms({"Estimated weight of Pm → Pr": estimates}, truths=[0.5])
+fig.axes[0].axvline(fit.instantaneous.loc["Pr", "Pm"], color=style.PURPLE, lw=2)
 page.figure(
     fig,
     "draws-and-markets",
@@ -114,9 +122,6 @@ page.figure(
     caption="The draws from one market have roughly the spread of truly fresh markets. They centre on that market's estimate (solid line), not on the truth.",
     alt="Two overlapping histograms of similar width. The one for fresh markets is centred on the true weight of 0.5, and the bootstrap's on the one sample's estimate.",
 )
-
-# %% tags=["hide-input"]
-widths = estimates.quantile(0.95) - estimates.quantile(0.05)
 
 # %% [markdown]
 # The middle 90% of the draws spans {eval}`f"{widths.iloc[0]:.2f}"`, against {eval}`f"{widths.iloc[1]:.2f}"` for fresh markets. The bootstrap cannot tell us where the truth is, but it does estimate how far from it we are likely to be. Like any estimate, that varies from sample to sample.
@@ -130,9 +135,9 @@ spread
 # %% [markdown]
 # `share` is the share of draws that keep the arrow in that direction: {eval}`f"{spread.share('Pm', 'Pr'):.0%}"` for Pm → Pr. (Each draw's best order is taken on trust. We do not ask whether its arrows would be `decided`.) An arrow that the market lacks turns up now and then, as it must when pruning is a test at 0.05. `lower` and `upper` enclose the middle 90% of the weights, counting zero for a draw that drops or reverses the arrow. So the interval allows for the search, as the p-value did not.
 #
-# (The paper calls its [prune factor](lingam.ipynb#pruning) a simplified bootstrap. But that rule compares ten pieces of the data, each a tenth as long, and yields only a verdict on which weights to keep.)
+# (The paper calls its [prune factor](lingam.ipynb) a simplified bootstrap. But that rule compares ten pieces of the data, each a tenth as long, and yields only a verdict on which weights to keep.)
 #
-# ### Does 90% mean 90%?
+# ### Coverage: does 90% mean 90%?
 #
 # An interval is a promise about repeated samples, so we test it on repeated samples. Its *coverage* is the share of them in which it holds the true value. For speed we use DirectLiNGAM.
 
@@ -143,10 +148,20 @@ for i in range(page.pick(seminar=60, paper=150)):
     found.append(edges.query("cause == 'Pm' and effect == 'Pr'"))
 found = pd.concat(found)
 covered = (found["lower"] <= 0.5) & (found["upper"] >= 0.5)
+coverage_error = np.sqrt(0.9 * 0.1 / len(covered))
 
 # %% tags=["hide-input"]
+fig, ax = plt.subplots(figsize=(4.6, 2.9))
+ranked = found.assign(rank=(found["lower"] + found["upper"]).rank(method="first"))
+for rows, shade, label in (
+    (covered, style.SKY, "holds it"),
+    (~covered, style.ORANGE, "misses it"),
+):
+    ax.vlines("rank", "lower", "upper", shade, lw=2, label=label, data=ranked[rows])
+ax.axhline(0.5, **plots.TRUTH)
+ax.set(xlabel="Markets, sorted by their interval", ylabel="90% interval for Pm → Pr")
 page.figure(
-    plots.intervals(found, 0.5, "90% interval for Pm → Pr"),
+    plots.legend_below(fig, 3),
     "coverage",
     data="simulation",
     caption=f"The interval holds the true weight in {covered.sum()} of {len(covered)} markets.",
@@ -154,7 +169,7 @@ page.figure(
 )
 
 # %% [markdown]
-# The coverage is {eval}`f"{covered.mean():.0%}"`. With so few markets, that figure has a standard error of {eval}`f"{100 * np.sqrt(0.9 * 0.1 / len(covered)):.0f}"` percentage points. The [benchmarks](../book/benchmarks.md) repeat the test on more designs.
+# The coverage is {eval}`f"{covered.mean():.0%}"`. With so few markets, that figure has a standard error of {eval}`f"{100 * coverage_error:.0f}"` percentage points. The [benchmarks](../book/benchmarks.md) repeat the test on more designs.
 #
 # ## Far enough from Gaussian?
 #
@@ -169,7 +184,7 @@ worlds = {
     "Skewness 0.5": (link, gamma(16)),
     "Skewness 1": (link, gamma(4)),
     "Skewness 2": (link, gamma(1)),
-    "Hidden deal, no arrow": (deal, gamma(1)),
+    "Hidden deal": (deal, gamma(1)),
 }
 trials = []
 for world, i in product(worlds, range(page.pick(seminar=50, paper=140))):
@@ -180,7 +195,7 @@ for world, i in product(worlds, range(page.pick(seminar=50, paper=140))):
     trials.append(
         {
             "world": world,
-            "first": one.order[0],
+            "pm_first": one.order[0] == "Pm",
             "non_gaussian": (jarque_bera(prices)["pvalue"] < 0.05).all(),
             "share": drawn.share("Pm", "Pr"),
             "steady": drawn.share(*one.order) >= 0.9,
@@ -190,32 +205,36 @@ for world, i in product(worlds, range(page.pick(seminar=50, paper=140))):
 trials = pd.DataFrame(trials)
 
 # %% tags=["hide-input"]
+fig, ax = plt.subplots(figsize=(4.6, 3.4))
+for row, world in enumerate(worlds):
+    dots = trials.loc[trials["world"] == world, "share"]
+    heights = row + np.linspace(-0.28, 0.28, len(dots))
+    ax.scatter(dots, heights, 16, style.PURPLE, alpha=0.7, lw=0)
+ax.axvline(0.5, color=style.PALE, lw=1, zorder=0)
+ax.set(yticks=range(len(worlds)), yticklabels=list(worlds), yinverted=True)
+ax.set_xlabel("Share of draws that find Pm → Pr")
+ax.xaxis.set_major_formatter(PercentFormatter(1))
 page.figure(
-    plots.shares_by_world(trials, "Pm → Pr"),
+    fig,
     "five-worlds",
     data="simulation",
     caption="Each dot is one sample. Shares scatter widely for Gaussian shocks, and gather at the true arrow as skewness grows. A hidden deal gathers them too, at an arrow that does not exist.",
     alt="Five rows of dots between 0 and 100 per cent. The Gaussian row spans the whole range. The next three rows move ever closer to 100. The hidden deal's row is bunched near 0.",
 )
 
+# %%
+rates = trials.drop(columns="share").groupby("world", sort=False).mean()
+hidden = rates.loc["Hidden deal"]
+right = trials.query("world != 'Hidden deal'").groupby("steady")["pm_first"].mean()
+lopsided = (abs(trials.query("world == 'Gaussian'")["share"] - 0.5) >= 0.2).mean()
+
 # %% tags=["hide-input"]
-rates = (
-    trials.assign(pm_first=trials["first"] == "Pm")
-    .groupby("world", sort=False)[["pm_first", "non_gaussian", "steady", "decided"]]
-    .mean()
-)
 headings = ["Pm put first", "JB rejects for both", "Share of 90% or more", "Decided"]
 page.table(
     rates.set_axis(headings, axis=1).rename_axis(None).map("{:.0%}".format),
     data="simulation",
     caption="How often LiNGAM puts Pm first, and how often each of three safeguards would let its arrow through.",
 )
-
-# %% tags=["hide-input"]
-linked = trials[trials["world"] != "Hidden deal, no arrow"]
-gaussian, hidden = trials.query("world == 'Gaussian'"), rates.iloc[-1]
-right = (linked["first"] == "Pm").groupby(linked["steady"]).mean()
-lopsided = (abs(gaussian["share"] - 0.5) >= 0.2).mean()
 
 # %% [markdown]
 # Where there is an arrow to find, the bootstrap is a good guide. In the first four worlds, a steady arrow was right {eval}`f"{right[True]:.0%}"` of the time, and one with a lower share {eval}`f"{right[False]:.0%}"` of the time. The share also grades the evidence, where the normality test gives only a yes or a no.
@@ -225,7 +244,7 @@ lopsided = (abs(gaussian["share"] - 0.5) >= 0.2).mean()
 # - Gaussian data hold no direction, so we might expect shares near one half. Many samples give nothing like it. Each has some accidental skewness, and its draws inherit it. In {eval}`f"{lopsided:.0%}"` of them, one direction took at least 70% of the draws. Only shares near 100% mean much.
 # - A wrong model can be wrong in every draw. With the hidden deal, both prices are clearly non-Gaussian, and {eval}`f"{hidden['steady']:.0%}"` of samples give a steady arrow, almost always from retailer to manufacturer. The shelf price follows the deal more closely, so it passes for the cause.
 #
-# The bootstrap measures the luck of the sample, and cannot see a false assumption. The [`decided` rule](lingam.ipynb#knowing-when-not-to-answer) does test an assumption, the independence of the shocks, and it accepts the false arrow in {eval}`f"{hidden['decided']:.0%}"` of samples. That is better, and still far from safe. Use the two together.
+# The bootstrap measures the luck of the sample, and cannot see a false assumption. The book's own [`decided` rule](lingam.ipynb) does test assumptions, among them the independence of the shocks, and it accepts the false arrow in {eval}`f"{hidden['decided']:.0%}"` of samples. That is better, and still far from safe. Use the two together.
 #
 # ### How steady are the arrows for juice?
 #
@@ -237,119 +256,131 @@ juice = {
     for name, store in product(juice_products(), [21, 45, 78, 101])
 }
 spreads = {name: one.bootstrap(draws, seed=page.seed) for name, one in juice.items()}
+arrows = [("Pm", "Pr"), ("Pr", "Pm"), ("Pr", "Q"), ("Q", "Pr")]
+shares = pd.DataFrame(
+    {f"{a} → {b}": {k: one.share(a, b) for k, one in spreads.items()} for a, b in arrows}
+)
+leaning = (shares > 0.5).sum()
+steady = sum(shares[["Pm → Pr", "Pr → Pm"]].max(axis=1) >= 0.9)
+decided = sum(one.edges["decided"].any() for one in juice.values())
 
 # %% tags=["hide-input"]
+fig, axes = plt.subplots(1, 2, figsize=(6.6, 4.8), sharey=True)
+for ax, (a, b) in zip(axes, arrows[::2], strict=True):
+    forward, back = shares[f"{a} → {b}"], shares[f"{b} → {a}"]
+    ax.barh(shares.index, 1, color=style.PALE)
+    ax.barh(shares.index, forward, color=style.colour(a), label=f"{a} → {b}")
+    ax.barh(shares.index, back, left=1 - back, color=style.colour(b), label=f"{b} → {a}")
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), handlelength=1)
+    ax.set(xlim=(0, 1), ylim=(len(shares) - 0.5, -0.5), xlabel="Share of draws")
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
 page.figure(
-    plots.arrow_shares(spreads, [("Pm", "Pr"), ("Pr", "Q")]),
+    fig,
     "juice-shares",
     data="juice",
-    caption="The draws lean to the manufacturer for some juices and to the retailer for others. Many also lean to sales causing the shelf price.",
+    caption="The draws lean to the manufacturer for some juices and to the retailer for others. Many also lean to sales causing the shelf price. Grey is no edge.",
     alt="Two panels of sixteen stacked bars. For the two prices, the 64 ounce packs mostly favour Pm to Pr, and the 96 ounce packs in stores 21 and 78 favour Pr to Pm. For price and quantity, both directions are common.",
 )
 
-# %% tags=["hide-input"]
-arrows = {"maker": ("Pm", "Pr"), "retailer": ("Pr", "Pm"), "sales": ("Q", "Pr")}
-shares = pd.DataFrame(
-    {k: [one.share(*pair) for one in spreads.values()] for k, pair in arrows.items()}
-)
-leaning = (shares > 0.5).sum()
-dependent = sum((one.edges["reason"] == "dependent shocks").any() for one in juice.values())
-
 # %% [markdown]
-# A majority of the {eval}`draws` draws says Pm → Pr in {eval}`int(leaning["maker"])` of the {eval}`len(juice)` series, and Pr → Pm in {eval}`int(leaning["retailer"])`. But the favoured direction is steady in only {eval}`int((shares[["maker", "retailer"]].max(axis=1) >= 0.9).sum())`. (These counts move a little with the seed. They are not the study's counts of decided arrows, because a share takes each draw's order on trust.) More troubling, in {eval}`int(leaning["sales"])` series a majority says Q → Pr, which we have good reason to think false, and {eval}`int(dependent)` fits have an edge with dependent shocks.
+# A majority of the {eval}`draws` draws says Pm → Pr in {eval}`leaning["Pm → Pr"]` of the {eval}`len(juice)` series, and Pr → Pm in {eval}`leaning["Pr → Pm"]`. But the favoured direction is steady in only {eval}`steady`. More troubling, in {eval}`leaning["Q → Pr"]` series a majority says Q → Pr, which we have good reason to think false. A share takes each draw's order on trust. The `decided` rule does not, and it decides an arrow in {eval}`decided` of these fits.
 #
 # So how far from Gaussian is far enough? In the simulated worlds where the model was true, strong skewness was enough. The juice residuals are mostly far from Gaussian too, and yet their direction is seldom secure. If the model is false, no distance from the Gaussian will make up for it.
 #
-# ## Bands for responses
+# ## Bands for impulse responses
 #
-# Anything that we compute from a fit, we can compute from each draw. The middle 90% of the draws' [impulse responses](structural_var.ipynb#why-not-just-assume-an-order) make a *band*. Back in the simulated market:
+# Anything that we compute from a fit, we can compute from each draw. The middle 90% of the draws' [impulse responses](structural_var.ipynb#impulse-responses-and-the-cholesky-order) make a *band*. Back in the simulated market:
 
 # %%
 responses = spread.impulse_responses(horizon=12, unit=True)
-
-# %% tags=["hide-input"]
-exact = simulate_svar(now, [last], rows=1)
-mixing = np.linalg.inv(np.eye(3) - exact.instantaneous)
-true_m = mixing @ exact.lagged[0].to_numpy()
-true_paths = pd.DataFrame(
-    [np.linalg.matrix_power(true_m, h) @ mixing[:, 0] for h in range(13)],
-    columns=market.columns,
-)
-after_pm = dict(list(responses.query("shock == 'Pm'").groupby("response", sort=False)))
 page.figure(
-    paths(
-        {
-            name: {"estimate and 90% band": table, "the truth": true_paths[name]}
-            for name, table in after_pm.items()
-        },
-        "Weeks after the shock",
-        "Response (model units)",
-    ),
+    draw_responses(responses, shocks="Pm"),
     "bands",
     data="simulation",
-    caption="After a unit shock to Pm, the shelf price goes on rising for a week or two before it falls back. Its first move is known more sharply than its later ones.",
-    alt="Three panels of responses over twelve weeks, each with a shaded band and a dashed true path. Pm decays from 1, Pr rises to a hump and decays, and Q dips and recovers.",
+    caption="After a unit shock to Pm, the shelf price goes on rising for a week or two before it falls back. Its first move is known more sharply than its later ones. Bands are 90%, in model units.",
+    alt="Three panels of responses over twelve weeks, each with a shaded band. Pm decays from 1, Pr rises to a hump and decays, and Q dips and recovers.",
 )
 
 # %% [markdown]
 # A band is a 90% promise for each week on its own, not for the whole path. Errors in neighbouring weeks go together, so a band that misses tends to miss for weeks on end.
 #
-# The same responses answer a question close to the paper's: *whose* surprises move the shelf price? Forecast a variable $H$ weeks ahead. The forecast will miss because of the shocks that arrive in the meantime, and its error is the sum of the responses to them. The shocks are independent, so the variance of that error is a sum too, with a part for each variable's shocks. Let $\theta_{ij,h}$ be the response of variable $i$, after $h$ weeks, to a shock of one standard deviation in variable $j$. The part of $i$'s error variance that is due to $j$ is
+# ### Variance decomposition
+#
+# The same responses answer a question close to the paper's: *whose* shocks move the shelf price? Forecast a variable $H$ weeks ahead. The forecast will miss because of the shocks that arrive in the meantime, and its error is the sum of the responses to them. The shocks are independent, so the variance of that error is a sum too, with a part for each variable's shocks. Let $\theta_{ij,h}$ be the response of variable $i$, after $h$ weeks, to a shock of one standard deviation in variable $j$. The part of $i$'s error variance that is due to $j$ is
 #
 # $$\frac{\sum_{h<H} \theta_{ij,h}^2}{\sum_k \sum_{h<H} \theta_{ik,h}^2}.$$
 #
 # This is the *variance decomposition*.
 
 # %%
-parts = spread.variance_decomposition(horizon=12)
+parts = spread.variance_decomposition(horizon=12).query("response == 'Pr'")
+from_pm = parts.query("shock == 'Pm'").set_index("horizon")
 
 # %% tags=["hide-input"]
+fig, ax = plt.subplots(figsize=(4.6, 3))
+for shock, line in parts.groupby("shock", sort=False):
+    shade = style.colour(shock)
+    ax.plot("horizon", "estimate", color=shade, label=f"shocks to {shock}", data=line)
+    ax.fill_between(
+        line["horizon"], line["lower"], line["upper"], color=shade, alpha=0.2, lw=0
+    )
+ax.set(xlabel="Weeks ahead", ylabel="Share of Pr's error variance", xticks=[1, 4, 8, 12])
+ax.yaxis.set_major_formatter(PercentFormatter(1))
 page.figure(
-    plots.variance_shares(parts),
+    plots.legend_below(fig, 3),
     "variance",
     data="simulation",
     caption="Next week's shelf price is mostly the retailer's doing, and next quarter's mostly the manufacturer's. Bands are 90%.",
-    alt="Three panels of variance shares against weeks ahead. Pm is explained by its own shocks. For Pr, its own share starts near 80 per cent and is overtaken by that of Pm. For Q, the share of Pm grows with the horizon.",
+    alt="Three shares of the error variance of Pr against weeks ahead. Its own share starts near 80 per cent and is overtaken by that of Pm. The share of Q stays near zero.",
 )
-
-# %% tags=["hide-input"]
-from_pm = parts.query("shock == 'Pm' and response == 'Pr'").set_index("horizon")
 
 # %% [markdown]
 # The manufacturer's shocks account for {eval}`f"{from_pm.loc[1, 'estimate']:.0%}"` of the error variance of Pr one week ahead, and {eval}`f"{from_pm.loc[12, 'estimate']:.0%}"` twelve weeks ahead (band: {eval}`f"{from_pm.loc[12, 'lower']:.0%} to {from_pm.loc[12, 'upper']:.0%}"`). An arrow says who moves whom. The decomposition says how much that matters, and over what span.
 #
-# Bands are usually drawn with the order held fixed. Ours search again in each draw. In the simulated market that makes little difference, since the order is steady. On real data it can make a great deal. We take the first of our juices, and ask what a shock to the shelf price does.
+# ### Bands that allow for the search
+#
+# Bands are usually drawn with the order held fixed. Ours search again in each draw. In the simulated market that makes little difference, since the order is steady. On real data it can make a great deal. We take the first of our juices, and ask what a shock to the shelf price does to sales.
 
 # %%
 first = juice_series(21, juice_products()[0])
 fixed = rc.var_lingam(first, knowledge=Knowledge(tiers=["Pm", "Pr", "Q"]))
 bands = {
-    "order searched in each draw": next(iter(spreads.values())),
-    "order fixed as Pm, Pr, Q": fixed.bootstrap(draws, seed=page.seed),
+    "Order searched": next(iter(spreads.values())),
+    "Order fixed: Pm, Pr, Q": fixed.bootstrap(draws, seed=page.seed),
 }
-bands = {name: one.impulse_responses(6, unit=True) for name, one in bands.items()}
+sales = {
+    name: one.impulse_responses(6, unit=True)
+    .query("shock == 'Pr' and response == 'Q'")
+    .set_index("horizon")
+    for name, one in bands.items()
+}
 
 # %% tags=["hide-input"]
-after_pr = {
-    title: {k: v[(v["shock"] == "Pr") & (v["response"] == name)] for k, v in bands.items()}
-    for name, title in (("Pm", "Pm (dollars a pack)"), ("Q", "Q (packs a week)"))
-}
+fig, axes = plt.subplots(1, 2, figsize=(4.6, 3), sharey=True)
+for ax, (title, table) in zip(axes, sales.items(), strict=True):
+    ax.axhline(0, color=style.GREY, lw=0.6)
+    ax.fill_between(
+        table.index, table["lower"], table["upper"], color=style.GREEN, alpha=0.25, lw=0
+    )
+    ax.plot(table["estimate"], color=style.GREEN)
+    ax.set(title=title, xlabel="Weeks after the shock", xticks=range(0, 7, 2))
+axes[0].set_ylabel("Packs a week for $1 on the price")
 page.figure(
-    paths(after_pr, "Weeks after the shock", "Response to $1 on the shelf price"),
+    fig,
     "juice-bands",
     data="juice",
     caption="Tropicana Premium 64 oz in store 21. With the order fixed, a dearer shelf price surely cuts sales at once. With the order searched, the band for that week runs from a large loss to nothing.",
-    alt="Two panels of responses over six weeks, each with two bands. In week 0 the fixed order has a narrow band well below zero for Q, and none for Pm. The searched order has wide bands that reach zero.",
+    alt="Two panels of the response of sales over six weeks. In week 0 the searched order has a wide band that reaches zero, and the fixed order a narrower one well below zero.",
 )
 
 # %% [markdown]
-# The search puts Q first for this juice, so its own estimate of the same-week effect on Q is zero. (The table of responses warns of this, by marking the shock as not `decided`.) Other draws put Pr first, and the band stretches to cover both answers. The fixed order looks more precise only because we told it the answer. We have good reason to put Pr before Q. We have none to put Pm before Pr, and an honest band should show that doubt.
+# The search puts Q first for this juice, so its own estimate of the same-week effect on Q is zero. (The table of responses warns of this, by marking the shock as not `decided`.) Other draws put Pr first, and the band stretches to cover both answers. The fixed order looks more precise only because we told it the answer. We have good reason to put Pr before Q. Where an order is only a guess, an honest band should show the doubt.
 #
-# ## When each price answers the other
+# ## Feedback loops: when each price answers the other
 #
 # Now the manager's second doubt. Suppose that within one week
 #
-# $$P_r = 0.8\,P_m + e_r, \qquad P_m = 0.5\,P_r + e_m,$$
+# $$\begin{aligned}P_r &= 0.8\,P_m + e_r, \\ P_m &= 0.5\,P_r + e_m,\end{aligned}$$
 #
 # where $e_r$ and $e_m$ are the two firms' own shocks. Think of rounds of haggling. The manufacturer adds a cent, the retailer adds 0.8 of a cent, the manufacturer adds half of that, and so on. Each full turn multiplies the change by $0.8 \times 0.5$, so the moves die away, and we record the prices at which they settle. That is still $x = Bx + e$, but no causal order fits it. LiNGAM must return one all the same.
 
@@ -360,11 +391,11 @@ acyclic = rc.lingam(haggling.data)
 acyclic
 
 # %% [markdown]
-# It names a first mover and gives a weight that matches neither reaction. The published method would report that arrow. Ours leaves it undecided, because no one-way model can make the two shocks independent.
+# It names a first mover and gives a weight that matches neither reaction. The published method would report that arrow. The book's own rule leaves it undecided, because no one-way model can make the two shocks independent.
 #
 # ### Two models that fit equally well
 #
-# ICA itself has no objection to loops. It finds $W = I - B$, up to the order and scale of its rows. [LiNGAM](lingam.ipynb#from-sources-to-a-graph) then looks for the one arrangement of the rows that leaves no zero on the diagonal. With a loop there is more than one, because each price appears in the recipe for both prices' shocks. We take the true $W$, try its first two rows both ways round, and turn each arrangement into a $B$ by steps 3 and 4 of Table 2. The printed eigenvalue will tell us which to keep.
+# ICA itself has no objection to loops. It finds $W = I - B$, up to the order and scale of its rows. [LiNGAM](lingam.ipynb) then looks for the one arrangement of the rows that leaves no zero on the diagonal. With a loop there is more than one, because each price appears in the recipe for both prices' shocks. We take the true $W$, try its first two rows both ways round, and turn each arrangement into a $B$ by steps 3 and 4 of Table 2. The printed eigenvalue will tell us which to keep.
 
 # %%
 w = np.eye(3) - haggling.instantaneous
@@ -378,7 +409,7 @@ for rows in (["Pm", "Pr", "Q"], ["Pr", "Pm", "Q"]):
 # %% [markdown]
 # The first matrix is the true $B$. The second is our two equations, each solved for the other price:
 #
-# $$P_m = 1.25\,P_r - 1.25\,e_r, \qquad P_r = 2\,P_m - 2\,e_m.$$
+# $$\begin{aligned}P_m &= 1.25\,P_r - 1.25\,e_r, \\ P_r &= 2\,P_m - 2\,e_m.\end{aligned}$$
 #
 # Its shocks are just as independent and just as non-Gaussian, and it gives the very same data. The two models are *distribution-equivalent*. Where they differ is in the rounds of haggling, which we do not observe.
 
@@ -388,7 +419,7 @@ for name, b in zip(["weights 0.8 and 0.5", "weights 2 and 1.25"], by_hand, stric
     moves = [np.linalg.matrix_power(b, k)[:, 0] for k in range(7)]
     rounds[name] = pd.DataFrame(np.cumsum(moves, axis=0), columns=w.columns)
 page.figure(
-    paths(
+    plots.paths(
         {price: {k: v[price] for k, v in rounds.items()} for price in ("Pm", "Pr")},
         "Rounds of reaction",
         "Total change (model units)",
@@ -402,7 +433,9 @@ page.figure(
 # %% [markdown]
 # Each round multiplies the last move by $B$, so after $k$ rounds the newest move is $B^k e$. It dies away if every eigenvalue of $B$ is below 1 in size. The largest of those sizes is the *spectral radius*, which we printed under each matrix, and a model is *stable* if it is below 1. This is the same test as for a stable VAR, with rounds in place of weeks. Prices that we see at rest can hardly have got there by an exploding process, so we keep the stable model.
 #
-# That is **LiNG-D**: run ICA, set the negligible entries of $W$ to zero, list every arrangement of the rows that leaves no zero on the diagonal, and report whether each of these *candidates* is stable.
+# ## LiNG-D
+#
+# *LiNG-D* finds causal models with feedback loops by just these steps: run ICA, set the negligible entries of $W$ to zero, list every arrangement of the rows that leaves no zero on the diagonal, and report whether each of these *candidates* is stable.
 
 # %%
 candidates = lingd(haggling.data, seed=page.seed)
@@ -414,8 +447,15 @@ panels = {"The truth": haggling.edges}
 for i in radii.index[:2]:
     title = f"{'Stable' if radii[i] < 1 else 'Unstable'}: radius {radii[i]:.2f}"
     panels[title] = candidates.edges_of(i)
+fig, axes = plt.subplots(1, len(panels), figsize=(6.6, 2.4))
+for ax, (title, edges) in zip(axes, panels.items(), strict=True):
+    labels = {
+        (e.cause, e.effect): f"{e.coefficient:.2f}".replace("-", "−")
+        for e in edges.itertuples()
+    }
+    draw_graph(list(labels), ax, labels=labels, title=title, size=10.6)
 page.figure(
-    plots.weighted_graphs(panels),
+    fig,
     "candidates",
     data="simulation",
     caption="LiNG-D finds the loop, and both models of it. The stable one has the true weights.",
@@ -437,6 +477,8 @@ page.figure(
 
 # %%
 loops = {name: lingd(one.residuals, seed=page.seed) for name, one in juice.items()}
+with_loop = sum(len(one.models) > 1 for one in loops.values())
+still_dependent = sum(one.reason == "dependent shocks" for one in loops.values())
 
 # %% tags=["hide-input"]
 verdicts = pd.DataFrame(
@@ -453,22 +495,18 @@ page.table(
     caption="LiNG-D on the VAR residuals of the sixteen juices. Loop or no loop, the shocks mostly stay dependent.",
 )
 
-# %% tags=["hide-input"]
-with_loop = int((verdicts["LiNG-D finds"] == "a loop").sum())
-still_dependent = int((verdicts["Its checks"] == "dependent shocks").sum())
-
 # %% [markdown]
-# It does not. LiNG-D draws a loop in {eval}`with_loop` series, but the shocks are still dependent in {eval}`still_dependent` of the {eval}`len(juice)`. A hidden cause can pass for a loop (exercise 3), so those loops are not findings. What else could make the shocks dependent? One suspect is the promotion calendar, which sets the invoice, the shelf price and the display together. Another is the straight line itself: sales may answer a deep cut out of all proportion.
+# It does not. LiNG-D draws a loop in {eval}`with_loop` series, but the shocks are still dependent in {eval}`still_dependent` of the {eval}`len(juice)`. A hidden cause can pass for a loop (exercise 3), so those loops are not findings. What else could make the shocks dependent? One suspect is the promotion calendar, which sets the invoice, the shelf price and the display together, and which [pooling the stores](pooled_stores.ipynb) can remove. Another is the straight line itself: sales may answer a deep cut out of all proportion.
 #
 # ## Findings
 #
 # - An arrow's p-value takes the order as given. The bootstrap repeats the search, and its 90% intervals covered the truth in {eval}`f"{covered.mean():.0%}"` of our markets.
 # - Where LiNGAM's model holds, a share near 100% marks a reliable arrow. A hidden cause gives high shares to a false one.
-# - For juice, the direction between the prices reaches a share of 90% in {eval}`int((shares[["maker", "retailer"]].max(axis=1) >= 0.9).sum())` of {eval}`len(juice)` series.
+# - For juice, the direction between the prices reaches a share of 90% in {eval}`steady` of {eval}`len(juice)` series.
 # - Bands that fix the order leave out the doubt about it, which can be the larger part.
 # - A feedback loop has several models that fit equally well, and stability picks one. Allowing loops does not make the juice shocks independent.
 #
-# That ends Part I. [Part II](survey_factors.ipynb) turns to the second paper. To stay with prices, go on to Part III, which takes the question to [the whole chain](price_leadership.ipynb), and asks [what the accounts can fake](accounts.ipynb).
+# That ends Part I. [Part II](survey_factors.ipynb) turns to the second paper. To stay with prices, go on to Part III, which takes the question to [the whole chain](price_leadership.ipynb), and asks [what accounting records can fake](accounts.ipynb).
 #
 # ## Exercises
 #
@@ -509,7 +547,7 @@ mistaken
 # **Exercise 4 (open-ended).** Our bootstrap treats the residuals of different weeks as interchangeable. Look at the residuals of a juice. Are they? Design a bootstrap that would respect what you see, and say how you would test it.
 
 # %% [markdown] tags=["solution"]
-# A good answer looks at the *sizes* of the residuals as well as their signs: promotions may come in seasons or at regular intervals, and a large surprise may foretell another. The table below shows that for the first juice's retail price it does, so its weeks are not interchangeable. Resampling blocks of consecutive weeks keeps such patterns, at the price of a block length to choose. Flipping signs at random, a common remedy for changing variance, would be a disaster here, since it erases the skewness from which LiNGAM reads direction. Test the design as we did above: simulate a market with the pattern, and count how often the intervals cover.
+# A good answer looks at the *sizes* of the residuals as well as their signs: promotions may come in seasons or at regular intervals, and a large residual may foretell another. The table below shows that for the first juice's retail price it does, so its weeks are not interchangeable. Resampling blocks of consecutive weeks keeps such patterns, at the price of a block length to choose. Flipping signs at random, a common remedy for changing variance, would be a disaster here, since it erases the skewness from which LiNGAM reads direction. Test the design as we did above: simulate a market with the pattern, and count how often the intervals cover.
 
 # %% tags=["solution"]
 sizes = next(iter(juice.values())).residuals.abs()
@@ -522,4 +560,4 @@ pd.DataFrame({lag: sizes.corrwith(sizes.shift(lag)) for lag in range(1, 7)}).ren
 # ## Reading
 #
 # - Lai and Bessler (2015), section V.
-# - As cited there: Hyvärinen, Zhang, Shimizu and Hoyer (2010), "Estimation of a structural vector autoregression model using non-Gaussianity", for bootstrapping in place of normality tests; and Lacerda, Spirtes, Ramsey and Hoyer (2008), "Discovering cyclic causal models by independent components analysis", for LiNG-D and its three conditions.
+# - Hyvärinen, Zhang, Shimizu and Hoyer (2010), "Estimation of a structural vector autoregression model using non-Gaussianity", for bootstrapping in place of normality tests; and Lacerda, Spirtes, Ramsey and Hoyer (2008), "Discovering cyclic causal models by independent components analysis", for LiNG-D and its three conditions.
