@@ -127,3 +127,8 @@ def test_a_seed_cannot_be_taken_for_a_level():
     for fit in (rc.lingam(COLA), sem):
         with pytest.raises(TypeError, match="positional"):
             fit.bootstrap(10, 1)
+
+
+def test_a_share_that_knowledge_gave_is_shown_as_assumed():
+    fit = rc.var_pc(COLA, knowledge=Knowledge(required=[("Pm", "Pr")]))
+    assert "Pm – Pr (assumed)" in repr(fit.bootstrap(5))

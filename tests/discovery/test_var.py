@@ -153,9 +153,10 @@ def test_granger_holds_its_level_in_volatile_spells_and_finds_a_leader():
 
 
 def test_lagged_and_exogenous_effects_match_statsmodels():
-    data = simulate_cola().data.assign(deal=np.arange(253) % 5 == 0).astype(float)
+    data = simulate_svar(CHAIN, [0.3 * np.eye(3)], shocks="bounded").data
+    data["deal"] = np.arange(253) % 5 / 4
     fit = rc.var_lingam(data, lags=1, exog="deal")
-    x = pd.concat([data["deal"], data[["Pr", "Pm", "Q"]].shift().add_suffix("1")], axis=1)
+    x = pd.concat([data["deal"], data[["Pm", "Pr", "Q"]].shift().add_suffix("1")], axis=1)
     for result, causes in ((fit, ["Pr"]), (fit.var, [])):
         design = x.join(data[causes]).assign(one=1)
         theirs = OLS(data["Q"], design, missing="drop").fit(cov_type="HC3", use_t=True)
@@ -190,3 +191,13 @@ def test_exog_may_be_text_a_category_or_a_full_set_of_dummies():
 def test_text_that_names_each_row_is_no_exog():
     with pytest.raises(rc.InputError, match="'note' holds text with 253"):
         fit_var(COLA.assign(note=[f"row {i}" for i in range(253)]), exog="note")
+
+
+@pytest.mark.parametrize("promotions", [1, 2, 5])
+def test_a_handful_of_promotions_predict_nothing(promotions):
+    rng, pvalues = np.random.default_rng(0), []
+    for _ in range(100):
+        price = np.isin(np.arange(150), rng.choice(np.arange(5, 145), promotions, False))
+        var = fit_var(np.c_[price, rng.normal(size=150)], lags=2)
+        pvalues.append([var.granger()["pvalue"][0], var.coefficients["pvalue"][4]])
+    assert (np.mean(np.array(pvalues) < 0.05, axis=0) < 0.1).all()

@@ -155,12 +155,12 @@ class Bootstrap(Displayed):
         parts: dict[str, pd.DataFrame | str] = {
             "Arrows": self.edges if len(self.edges) else "none in any draw"
         }
-        undecided = self.fit.edges[~self.fit.edges["decided"]]
-        if len(undecided):
-            parts["Undecided in the fit, whatever the shares"] = "; ".join(
-                f"{row.cause} – {row.effect} ({row.reason})"
-                for row in undecided.itertuples()
-            )
+        if doubts := [
+            f"{row.cause} – {row.effect} ({row.reason})"
+            for row in self.fit.edges.itertuples()
+            if row.reason
+        ]:
+            parts["Not decided by the data, whatever the shares"] = "; ".join(doubts)
         if self.skipped:
             parts["Degenerate draws skipped"] = f"{self.skipped:,}"
         return headline, parts

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from retailcausal.checks import SINGULAR
+from retailcausal.discovery.regression import RobustFit, robust_least_squares
 
 # What each criterion charges for one coefficient, in a sample of n rows.
 PENALTIES = {"sic": np.log, "hq": lambda n: 2 * np.log(np.log(n)), "aic": lambda n: 2}
@@ -52,8 +53,8 @@ class Series(NamedTuple):
             if top <= 1 or not dependent.any():
                 break
         # The rows of R below the first j hold what the first j regressors leave unexplained.
-        left = np.cumsum((r[:, -d:, None] * r[:, None, -d:])[::-1], axis=0)[::-1]
-        return np.linalg.slogdet(left[k::d] / rows)[1]
+        left = [r[k + d * lags :, -d:] for lags in range(top + 1)]
+        return np.linalg.slogdet(np.array([part.T @ part for part in left]) / rows)[1]
 
     def scores(self, log_dets: np.ndarray, criterion: str) -> np.ndarray:
         """An information criterion for each of the orders compared. Least is best."""
@@ -72,6 +73,22 @@ def least_squares(design: np.ndarray, d: int) -> tuple[np.ndarray, np.ndarray, n
     r[dependent.any(axis=-1)] = np.eye(design.shape[-1])
     weights = np.linalg.solve(r[..., :-d, :-d], r[..., :-d, -d:])
     return weights, design[..., -d:] - design[..., :-d] @ weights, dependent
+
+
+def guarded_fit(design: np.ndarray, y: np.ndarray) -> RobustFit:
+    """Robust errors, but classical ones, if larger, for a coefficient that under 10 rows carry.
+
+    A fit passes through the week after a lone promotion, so that week's residual says
+    nothing of its variance.
+    """
+    fit = robust_least_squares(design, y)
+    pull = np.linalg.solve(design.T @ design, design.T) ** 2
+    few = pull.sum(axis=1) ** 2 < 10 * (pull**2).sum(axis=1)
+    classical = (
+        pull.sum(axis=1) * np.sum((y - design @ fit.coefficients) ** 2) / fit.freedom
+    )
+    shortfall = few * np.maximum(classical - fit.se**2, 0)
+    return fit._replace(covariance=fit.covariance + np.diag(shortfall))
 
 
 def triangle(design: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

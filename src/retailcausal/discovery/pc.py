@@ -86,7 +86,7 @@ class PcResult(GraphResult):
         if step == len(removals) + len(steps):
             return self.edges
         joined = np.argwhere(np.triu(self.search.start)).tolist()
-        state = dict.fromkeys(joined, graphs.NOT_YET_DIRECTED)
+        state = dict.fromkeys(map(tuple, joined), graphs.NOT_YET_DIRECTED)
         for (a, b, *_), _ in removals[:step]:
             del state[a, b]
         for done in steps[: max(0, step - len(removals))]:

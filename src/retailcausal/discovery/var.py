@@ -14,12 +14,12 @@ from retailcausal.discovery.assumptions import cautions, dynamic_checks
 from retailcausal.discovery.lags import (
     PENALTIES,
     Series,
+    guarded_fit,
     lag_matrices,
     least_squares,
     spectral_radius,
     triangle,
 )
-from retailcausal.discovery.regression import robust_least_squares
 from retailcausal.discovery.timeline import TIME_INDEX, timeline
 from retailcausal.display import Displayed
 
@@ -110,13 +110,14 @@ class Var(Displayed):
         """For each ordered pair, the test that the cause's past does not predict the effect.
 
         ``statistic`` is Wald's F for all lags of the cause, given the rest of the VAR, with
-        errors that allow a changing volatility (HC3). A VAR with no lag is tested with one.
+        errors that allow a changing volatility (HC3, and no less than the classical ones
+        where under ten rows carry a coefficient). A VAR with no lag is tested with one.
         Predicting is not causing, and the p-values assume a stable VAR.
         """
         lags, d = max(self.lags, 1), len(self.variables)
         _regress(self.series, lags, self.variables, self.exog)
         past, now = np.hsplit(self.series.design(lags), [-d])
-        fits = [robust_least_squares(past, y) for y in now.T]
+        fits = [guarded_fit(past, y) for y in now.T]
         columns = self.series.fixed.shape[1] + d * np.arange(lags)
         rows = [
             (self.variables[j], self.variables[i], *fits[i].wald(columns + j))
@@ -133,7 +134,7 @@ class Var(Displayed):
         causes += [(name, i + 1) for i in range(self.lags) for name in self.variables]
         weights, rows = self.weights - self.weights @ b.T, []
         for i, effect in enumerate(self.variables):
-            fit = robust_least_squares(np.hstack([past, now[:, b[i] != 0]]), now[:, i])
+            fit = guarded_fit(np.hstack([past, now[:, b[i] != 0]]), now[:, i])
             for (cause, lag), w, se in zip(
                 causes, weights[1:, i], fit.se[1:], strict=False
             ):
