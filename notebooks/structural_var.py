@@ -190,6 +190,7 @@ predicts = granger.pivot_table("rejects", "cause", "effect")
 # %% tags=["hide-input"]
 page.table(
     predicts.map("{:.0%}".format, na_action="ignore")
+    .fillna("")
     .add_prefix("predicts ")
     .rename_axis(index="The past of", columns=None),
     data="simulation",
@@ -197,7 +198,7 @@ page.table(
 )
 
 # %% [markdown]
-# The test finds that the manufacturer moves first, and seldom says the reverse. But read its name with care. Pm Granger-causes Q, which it reaches only through the shelf price. And Pr, which does cause Q, passes the test in just {eval}`f"{predicts.loc['Pr', 'Q']:.0%}"` of markets. A high price last week means a high price this week, which costs sales, and also empty fridges, which add to them. In the reduced form the two nearly cancel. The test is about prediction across weeks, and is blind to what happens within one.
+# The test finds that the manufacturer moves first, and seldom says the reverse. But read its name with care. Pm Granger-causes Q, which it reaches only through the shelf price. And Pr, which does cause Q, is found to predict it in just {eval}`f"{predicts.loc['Pr', 'Q']:.0%}"` of markets. A high price last week means a high price this week, which costs sales, and also empty fridges, which add to them. In the reduced form the two nearly cancel. The test is about prediction across weeks, and is blind to what happens within one.
 #
 # ## Impulse responses and the Cholesky order
 #
@@ -245,8 +246,8 @@ page.figure(
     draw_responses(responses, shocks="Pr", variables=["Pr", "Q"]),
     "responses",
     data="simulation",
-    caption="A unit shock to the shelf price costs a unit of sales at once. A week later the price is still high, but shoppers who held off come back, and sales are near normal.",
-    alt="Two panels over eight weeks. Pr starts at 1 and decays to zero. Q starts near minus 1, and is close to zero from the first week on.",
+    caption="A unit shock to the shelf price costs a unit of sales at once. A week later part of the rise remains, but the shoppers who held off come back and make up for it.",
+    alt="Two panels over eight weeks. Pr starts at 1 and decays to zero. Q starts near minus 1, is back at or a little above zero after one week, and then stays near zero.",
 )
 
 # %% [markdown]
@@ -296,7 +297,7 @@ page.figure(
 check_assumptions(chosen["SIC"][0]).round(3)
 
 # %% [markdown]
-# This juice fails it: in the portmanteau row, `holds` is false. The rows above it test LiNGAM's assumptions about the shocks, with the test of independence from [that chapter](lingam.ipynb) and a test of normality that we meet below. The last row asks whether shocks die away, and we [come to it](#if-prices-wander) too. `assumptions_held` boils the table down to one verdict an assumption, which suits many series.
+# This juice passes: in the portmanteau row, `holds` is true, so one lag leaves no memory that the test can detect. It fares worse in the rows above, which test LiNGAM's assumptions about the shocks, with the test of independence from [that chapter](lingam.ipynb) and a test of normality that we meet below. The last row asks whether shocks die away, and we [come to it](#if-prices-wander) too. `assumptions_held` boils the table down to one verdict an assumption, which suits many series.
 
 # %%
 held = pd.DataFrame([assumptions_held(one) for one in chosen["SIC"]])
@@ -458,7 +459,7 @@ page.table(
 )
 
 # %% [markdown]
-# You need not ask for this check. A result whose assumptions fail says so above its edge table. A failure means that a unit root has not been ruled out, which in a short series can happen to a stable one too: it happens to {eval}`sum(~held["stable VAR"])` of our {eval}`len(panel)` juice series.
+# You need not ask for this check. A result whose assumptions fail says so above its edge table. A failure means that a unit root has not been ruled out, which in a short series can happen to a stable one too. The check fails for {eval}`sum(~held["stable VAR"])` of our {eval}`len(panel)` juice series.
 #
 # ### Cointegration and error correction
 #
