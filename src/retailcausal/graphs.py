@@ -87,7 +87,7 @@ def as_dag(graph: Any) -> "nx.DiGraph":
     dag = nx.empty_graph(nodes, nx.DiGraph)
     try:
         # A name of two letters would otherwise pass for a pair.
-        for cause, effect in (() if isinstance(pair, str) else pair for pair in graph):
+        for cause, effect in ([pair] if isinstance(pair, str) else pair for pair in graph):
             dag.add_edge(cause, effect)
     except (TypeError, ValueError) as error:
         raise InputError(

@@ -47,14 +47,10 @@ def adf(
         x, history = _observed(column, name), line.runs(~np.isnan(column))
         t = np.flatnonzero(history)
         fixed = np.column_stack([x[t - 1] - constant * x.mean(), np.ones(len(t))])[:, :k]
-        changes, p = Series((x[t] - x[t - 1])[:, None], fixed, history[t] - 1), lags
-        if p is None:
+        changes, p = Series((x[t] - x[t - 1])[:, None], fixed, history[t] - 1), lags or 0
+        if lags is None and len(t):
             schwert = int(np.ceil(12 * (len(x) / 100) ** 0.25))
-            p = (
-                changes.scores(changes.compare_lags(schwert), "sic").argmin()
-                if len(t)
-                else 0
-            )
+            p = int(changes.scores(changes.compare_lags(schwert), "sic").argmin())
         n = np.count_nonzero(history > p)
         if n < k + p + 3 or (fitted := triangle(changes.design(p)))[1].any():
             raise InputError(

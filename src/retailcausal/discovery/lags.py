@@ -1,6 +1,6 @@
 """Regressions on the past, on plain arrays: one series, or a stack of them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,7 +8,11 @@ from retailcausal.checks import SINGULAR
 from retailcausal.discovery.regression import RobustFit, robust_least_squares
 
 # What each criterion charges for one coefficient, in a sample of n rows.
-PENALTIES = {"sic": np.log, "hq": lambda n: 2 * np.log(np.log(n)), "aic": lambda n: 2}
+PENALTIES: dict[str, Any] = {
+    "sic": np.log,
+    "hq": lambda n: 2 * np.log(np.log(n)),
+    "aic": lambda n: 2,
+}
 
 
 class Series(NamedTuple):
