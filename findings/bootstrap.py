@@ -21,7 +21,10 @@ assert hidden["pm_first"] < 0.2
 
 # How steady are the arrows for juice?
 assert leaning.min() >= 3
-assert steady < len(juice) / 2 and decided < len(juice) / 2
+assert steady < len(juice) / 2
+edges = pd.concat(one.edges for one in juice.values())
+at_price = edges[(edges["cause"] == "Pr") | (edges["effect"] == "Pr")]
+assert set(at_price["reason"]) == {"tied values"}
 
 # Bands for responses
 retail = responses.query("shock == 'Pm' and response == 'Pr'").set_index("horizon")

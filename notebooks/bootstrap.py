@@ -133,7 +133,7 @@ spread = fit.bootstrap(draws=1000, seed=page.seed)
 spread
 
 # %% [markdown]
-# `share` is the share of draws that keep the arrow in that direction: {eval}`f"{spread.share('Pm', 'Pr'):.0%}"` for Pm → Pr. (Each draw's best order is taken on trust. We do not ask whether its arrows would be `decided`.) An arrow that the market lacks turns up now and then, as it must when pruning is a test at 0.05. `lower` and `upper` enclose the middle 90% of the weights, counting zero for a draw that drops or reverses the arrow. So the interval allows for the search, as the p-value did not.
+# `share` is the share of draws that keep the arrow in that direction: {eval}`f"{spread.share('Pm', 'Pr'):.0%}"` for Pm → Pr. (Each draw's best order is taken on trust. We do not ask whether its arrows would be `decided`.) An arrow that the market lacks can take a fair share, because the draws inherit whatever the sample leans to by chance. If the fit left an edge undecided, a line under the table says so: its tests, too, raise a false alarm now and then. `lower` and `upper` enclose the middle 90% of the weights, counting zero for a draw that drops or reverses the arrow. So the interval allows for the search, as the p-value did not.
 #
 # (The paper calls its [prune factor](lingam.ipynb) a simplified bootstrap. But that rule compares ten pieces of the data, each a tenth as long, and yields only a verdict on which weights to keep.)
 #
@@ -244,7 +244,7 @@ page.table(
 # - Gaussian data hold no direction, so we might expect shares near one half. Many samples give nothing like it. Each has some accidental skewness, and its draws inherit it. In {eval}`f"{lopsided:.0%}"` of them, one direction took at least 70% of the draws. Only shares near 100% mean much.
 # - A wrong model can be wrong in every draw. With the hidden deal, both prices are clearly non-Gaussian, and {eval}`f"{hidden['steady']:.0%}"` of samples give a steady arrow, almost always from retailer to manufacturer. The shelf price follows the deal more closely, so it passes for the cause.
 #
-# The bootstrap measures the luck of the sample, and cannot see a false assumption. The book's own [`decided` rule](lingam.ipynb) does test assumptions, among them the independence of the shocks, and it accepts the false arrow in {eval}`f"{hidden['decided']:.0%}"` of samples. That is better, and still far from safe. Use the two together.
+# The bootstrap measures the luck of the sample, and cannot see a false assumption. The book's own [`decided` rule](lingam.ipynb#the-decision-rule) does test assumptions, among them the independence of the shocks, and it accepts the false arrow in {eval}`f"{hidden['decided']:.0%}"` of samples. That is better, and still far from safe. Use the two together.
 #
 # ### How steady are the arrows for juice?
 #
@@ -262,7 +262,6 @@ shares = pd.DataFrame(
 )
 leaning = (shares > 0.5).sum()
 steady = sum(shares[["Pm → Pr", "Pr → Pm"]].max(axis=1) >= 0.9)
-decided = sum(one.edges["decided"].any() for one in juice.values())
 
 # %% tags=["hide-input"]
 fig, axes = plt.subplots(1, 2, figsize=(6.6, 4.8), sharey=True)
@@ -283,7 +282,7 @@ page.figure(
 )
 
 # %% [markdown]
-# A majority of the {eval}`draws` draws says Pm → Pr in {eval}`leaning["Pm → Pr"]` of the {eval}`len(juice)` series, and Pr → Pm in {eval}`leaning["Pr → Pm"]`. But the favoured direction is steady in only {eval}`steady`. More troubling, in {eval}`leaning["Q → Pr"]` series a majority says Q → Pr, which we have good reason to think false. A share takes each draw's order on trust. The `decided` rule does not, and it decides an arrow in {eval}`decided` of these fits.
+# A majority of the {eval}`draws` draws says Pm → Pr in {eval}`leaning["Pm → Pr"]` of the {eval}`len(juice)` series, and Pr → Pm in {eval}`leaning["Pr → Pm"]`. But the favoured direction is steady in only {eval}`steady`. More troubling, in {eval}`leaning["Q → Pr"]` series a majority says Q → Pr, which we have good reason to think false. A share takes each draw's order on trust. The `decided` rule does not, and it decides none of these arrows. A shelf price repeats the same few values for weeks on end, which LiNGAM's model does not allow, so the reason it gives is *tied values*.
 #
 # So how far from Gaussian is far enough? In the simulated worlds where the model was true, strong skewness was enough. The juice residuals are mostly far from Gaussian too, and yet their direction is seldom secure. If the model is false, no distance from the Gaussian will make up for it.
 #

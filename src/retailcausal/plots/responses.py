@@ -6,6 +6,8 @@ from typing import Any
 import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from retailcausal.checks import InputError, as_names, require_columns
@@ -44,7 +46,7 @@ def draw_responses(responses: Any, *, shocks: Any = None, variables: Any = None)
     axes = figure.subplots(
         len(rows), len(columns), sharex=True, sharey="row", squeeze=False
     )
-    keys = {}
+    keys: dict[str, Any] = {}
     for (shock, name), path in table.groupby(["shock", "response"], sort=False):
         if shock not in columns or name not in rows:
             continue
@@ -52,11 +54,12 @@ def draw_responses(responses: Any, *, shocks: Any = None, variables: Any = None)
         ax.axhline(0, color=GREY, lw=0.7)
         if "lower" in path:
             band = path["horizon"], path["lower"], path["upper"]
-            keys["bootstrap band"] = ax.fill_between(*band, color=shade, alpha=0.25, lw=0)
+            ax.fill_between(*band, color=shade, alpha=0.25, lw=0)
+            keys["bootstrap band"] = Patch(color=GREY, alpha=0.25, lw=0)
         (line,) = ax.plot(path["horizon"], path["estimate"], color=shade)
         if not path["decided"].all():
             line.set_linestyle("--")
-            keys["rests on an undecided edge"] = line
+            keys["rests on an undecided edge"] = Line2D([], [], color=GREY, ls="--")
     for ax, shock in zip(axes[0], columns, strict=True):
         ax.set_title(fill(f"Shock to {shock}", 18), parse_math=False)
     for ax, name in zip(axes[:, 0], rows, strict=True):
