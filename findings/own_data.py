@@ -1,37 +1,42 @@
 """What the prose of notebooks/own_data.py states in words."""
 
-# A file is not yet a series
-assert (careless == "Pr → Pm").sum() >= 6 and (guarded == "undecided").sum() >= 10
+# Bundles and gaps in a scanner file
+assert abs(careless["elasticity"]) < 0.2 and abs(careless["pass-through"] - 1) < 0.1
 assert np.allclose([week["Pr"], week["Pm"]], [retail, retail * (1 - row["PROFIT"] / 100)])
 
 # The scanner command
-assert len(found) >= 12 and abs(found["coefficient"].mean() - 0.6) < 0.05
-assert edges.query("decided and cause == 'Pr' and effect == 'Pm'").empty
+assert np.allclose([elasticity, passed], planted, rtol=0.2)
+assert (products["moves_first"] == "neither").sum() >= 3
+assert arrows["Pm", "Pr"] > 8 and set(edges.query("effect == 'Q'")["reason"]) == {"assumed"}
 
 # A file as people save it
-assert same == len(edges) == len(again)
+assert np.allclose(again[numbers], products[numbers])
 
-# Do you have enough weeks?
-assert shares.loc["26 weeks", "Pm → Pr"] < 0.5 < shares.loc["104 weeks", "Pm → Pr"]
-assert shares["Pr → Pm"].max() < 0.1
+# How many stores and weeks are enough?
+assert (reach.loc[104] < reach.loc[26]).all() and (reach[64] < reach[4]).all()
+assert reach.loc[104, 64] > reach.loc[104, 4] / 4
+assert (reach[16] / reach[64]).mean() < 1.5
 
-# Reading a report
-assert juice.lost_signs and (~juice.series["independent"]).mean() > 0.5
-assert (restored != "no edge").sum() < (recorded != "no edge").sum()
-assert recorded.str.contains("→").mean() < 0.5
+# Reading a scanner report
+assert result.lost_signs["negative"] == 0 and result.restored
 
 # The survey command
 assert spoilt["q2"].corr(spoilt["q3"]) < ratings["q2"].corr(ratings["q3"]) / 2
-assert study.fit["rmsea"] > 0.1
+assert study.fit["rmsea"] > 0.1 and largest["lower"] > 0
 assert study.weakest == "distribution" and study.sem.nobs == len(ratings)
-assert abs(removal["change"]) < 0.1 * (removal["with"] - removal["constant"])
+assert abs(removal["change"]) < 0.1 * worth
+
+# Findings
+assert 1.7 < careless["pass-through"] / planted["pass-through"] < 2.5
 
 # Exercise 1
-assert abs(between["coefficient"].median() - 1) < 0.02
+assert np.allclose(misread.products["pass_through"], 1, atol=0.02)
+assert np.allclose(misread.products["elasticity"], products["elasticity"])
 assert "typical margin" in misread.html()
 
 # Exercise 2
-assert right["63 averages"] < right["63 weeks"]
+assert slope > -1.5 and np.allclose(counted["elasticity"], -2.5, atol=0.4)
+assert (counted["elasticity_upper"] - counted["elasticity_lower"]).is_monotonic_increasing
 
 # Exercise 3
 assert np.isclose(direct.fit["chisq"], mediated.fit["chisq"], rtol=1e-4)

@@ -1,20 +1,21 @@
 # %% [markdown]
 # # Your own data
 #
-# A store manager has followed us this far and has one more question. "That was Chicago, thirty years ago. I have two years of till records and last spring's customer survey. What about *my* shop?"
+# A store manager has followed us this far and has one more question. "That was Chicago, thirty years ago. I have two years of till records and last spring's customer survey. What about *my* shops?"
 #
-# Each of the book's studies is one command, and the answer is a report that she can pass to a colleague. The hard part is no longer the method. It is the file, which was made for the accounts and not for us. So we practise on files whose truth we planted, and watch a careless reading turn that truth round, before we trust ourselves with real ones.
+# Each of the book's studies is one command, and the answer is a report that she can pass to a colleague. The hard part is no longer the method. It is the file, which was made for the accounts and not for us. So we practise on a file whose truth we planted, and watch a careless reading lose that truth, before we trust ourselves with real ones.
 #
-# > **Aims.** After this chapter you can run both studies on your own files, answer the questions that the commands ask, judge whether you have enough data, and read the reports critically.
+# > **Aims.** After this chapter you can run both studies on your own files, answer the questions that the commands ask, judge whether you have enough data, read the reports critically, and tell when a survey needs another tool.
 # >
-# > **Prerequisites.** [Structural VARs](structural_var.ipynb) for the first half, and [the structural equation model](sem.ipynb) for the second. [The manual](../book/commands.md) lists every option.
+# > **Prerequisites.** [Hidden causes and pooled stores](pooled_stores.ipynb) for the first half, and [the structural equation model](sem.ipynb) for the second. The manual lists every option of [`scanner`](../book/commands.md) and of [`survey`](../book/survey_command.md).
 # >
-# > **Time.** About 45 minutes, and then an afternoon with your own data.
+# > **Time.** About 80 minutes, and then an afternoon with your own data.
 
 # %%
 import shlex
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from io import StringIO
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import fill
@@ -27,18 +28,16 @@ import retailcausal as rc
 from retailcausal.cli import main
 from retailcausal.data.official import simulate_official
 from retailcausal.data.scanner_files import read_scanner
-from retailcausal.graphs import relation
-from retailcausal.plots.style import GREY, INK, WIDTH, colour
+from retailcausal.plots.style import GREY, INK, colour
 from retailcausal.publishing.page import Page
 from retailcausal.reports.rendering import in_frame
-from retailcausal.studies.lai_bessler.figures.leadership import finding_bars
 
 page = Page()
 
 # %% [markdown]
-# You would type the commands in a terminal. Here a small function, `terminal`, runs them in a scratch folder, which we remove at the end.
+# You would type the commands in a terminal. Here a small function runs them in a scratch folder, which we remove at the end.
 
-# %% tags=["hide-input"]
+# %%
 scratch = TemporaryDirectory()
 folder = Path(scratch.name)
 
@@ -51,9 +50,9 @@ def terminal(line):
 
 
 # %% [markdown]
-# ## A file is not yet a series
+# ## Bundles and gaps in a scanner file
 #
-# We simulate four products in four stores, in the layout of the official Dominick's files. In every one of them **the manufacturer leads**: a dollar on the cost puts 60 cents on the shelf price in the same week.
+# We simulate four products in four stores, in the layout of the official Dominick's files. A product costs about \$3.80, sells for \$5, and sells 200 units a week. A dollar on the cost puts 60 cents on the shelf price in the same week, and a dollar on the price loses 150 units. In percentages, the pass-through is about $0.6 \times 3.8 / 5$ and the elasticity about $-150 \times 5 / 200$.
 
 # %%
 movement = simulate_official(leader="manufacturer", seed=page.seed).iloc[:, :9]
@@ -76,7 +75,7 @@ examples.T
 
 # %% tags=["hide-input"]
 series = read_scanner(one).series()["21", "420"].set_index("time").reindex(one["WEEK"])
-fig, (raw, read) = plt.subplots(2, sharex=True, figsize=(WIDTH, 4))
+fig, (raw, read) = plt.subplots(2, sharex=True, figsize=(4.6, 4))
 raw.plot(one["WEEK"], one["PRICE"], color=GREY, linewidth=0.8)
 for (kind, rule), marker in zip(list(kinds.items())[1:], "ovx", strict=True):
     rows = one.query(rule)
@@ -96,29 +95,32 @@ page.figure(
 )
 
 # %% [markdown]
-# The tempting analysis takes the columns at their word. It computes the cost from the price and the margin, and takes each of LiNGAM's arrows on trust.
+# Suppose that we take the columns at their word. We drop the prices of 0, which have no logarithm, compute the cost from the price and the margin, and estimate.
 
 
 # %%
-def at_face_value(rows, **options):
-    cost = rows["PRICE"] * (1 - rows["PROFIT"] / 100)
-    table = pd.DataFrame({"Pr": rows["PRICE"], "Pm": cost, "Q": rows["MOVE"]})
-    return relation(rc.var_lingam(table, **options).edges, "Pr", "Pm")
+def estimates(table):
+    answers = {
+        "elasticity": rc.panel.elasticity(table, "time").estimate,
+        "pass-through": rc.panel.pass_through(table, "time").immediate.estimate,
+    }
+    return pd.Series(answers)
 
 
-each = movement.groupby(["STORE", "UPC"])
-careless = each.apply(at_face_value, decide=False)
-careless.value_counts().to_frame("series")
+names = {"STORE": "store", "UPC": "product", "WEEK": "time", "PRICE": "Pr", "MOVE": "Q"}
+filed = movement.query("PRICE > 0").rename(columns=names)
+filed["Pm"] = filed["Pr"] * (1 - filed["PROFIT"] / 100)
 
-# %% tags=["hide-input"]
-guarded = each.apply(at_face_value)
+planted = pd.Series({"elasticity": -150 * 5 / 200, "pass-through": 0.6 * 3.8 / 5})
+careless = filed.groupby("product").apply(estimates).mean()
+pd.DataFrame({"planted": planted, "at face value": careless}).round(2)
 
 # %% [markdown]
-# The retailer "leads" in {eval}`int((careless == "Pr → Pm").sum())` of the {eval}`len(careless)` series, and we know that it leads in none. The cost is computed from the price, so every false jump in the price passes into it, and LiNGAM faithfully reports our own arithmetic. The book's rule for deciding arrows would have left {eval}`int((guarded == "undecided").sum())` of the series undecided. That is safer, but it is still not the answer.
+# Customers seem not to care about the price, because its largest movements never reached the shelf. And the retailer seems to pass on the whole of every cost change. The cost is computed from the price, so each false jump in one is a jump in the other, and the regression faithfully reports our own arithmetic. Nothing failed, and both answers are wrong.
 #
 # The mend is to divide by the bundle, and to treat the other two kinds of row as gaps:
 #
-# $$P_r = \frac{\text{PRICE}}{\text{QTY}}, \qquad P_m = P_r \left(1 - \frac{\text{PROFIT}}{100}\right).$$
+# $$\begin{aligned} P_r &= \frac{\text{PRICE}}{\text{QTY}}, \\ P_m &= P_r \left(1 - \frac{\text{PROFIT}}{100}\right). \end{aligned}$$
 #
 # We do it by hand for the bundle above, and compare the package's reader.
 
@@ -136,26 +138,36 @@ print(f"package: Pr = {week['Pr']:.3f}, Pm = {week['Pm']:.3f}")
 #
 # ## The scanner command
 #
-# The command reads the file in this way. For each store and product it then fits the VAR, runs LiNGAM on the residuals, checks the assumptions and draws a bootstrap. The last two options only keep this page light: fewer draws than usual, and one process.
+# The command reads the file in this way, and then works at two levels. For each *product* it pools the stores, and estimates the elasticity, the pass-through and which price moves first. For each *series*, one product in one store, it fits a VAR, runs LiNGAM on the residuals and draws a bootstrap. The last two options only keep this page light: fewer draws than usual, and one process.
 
 # %%
-terminal("retailcausal scanner wsdr.csv --out results --draws 100 --jobs 1")
-edges = pd.read_csv(folder / "results/edges.csv", keep_default_na=False)
-edges.head(4).drop(columns=["reason", "se", "pvalue"]).round(2)
-
-# %% tags=["hide-input"]
-found = edges.query("decided and cause == 'Pm' and effect == 'Pr'")
+terminal("retailcausal scanner wsdr.csv --out results --draws 50 --jobs 1")
+products = pd.read_csv(folder / "results/products.csv", index_col="product")
+elasticity, passed = products[["elasticity", "pass_through"]].mean()
+products.filter(regex="^elasticity|^pass_through|moves").round(2).T
 
 # %% [markdown]
-# Now the manufacturer leads in {eval}`len(found)` of the {eval}`len(careless)` series and the retailer in none. The mean coefficient is {eval}`f"{found['coefficient'].mean():.2f}"`, where we planted 0.6.
+# The elasticities average {eval}`f"{elasticity:.2f}"` and the pass-throughs {eval}`f"{passed:.2f}"`, near what we planted. Each has its 95% interval. `moves_first` asks whose *past* predicts the other. Here the price answers the cost within the week, so there is no delay to find.
 #
-# Read `edges.csv` from the column `decided` outwards. If that is false, `cause` and `effect` only name a pair, and their order is not a finding. `share` is the share of bootstrap draws that keep the arrow, `reverse_share` the share that turn it round, and `lower` and `upper` bound the coefficient. Beside this file lie `series.csv`, with each series' checks, `left_out.csv`, with the reason for every row dropped, and the report, to which we come shortly.
+# What happens within the week is in `edges.csv`.
+
+# %%
+edges = pd.read_csv(folder / "results/edges.csv", keep_default_na=False)
+arrows = edges.query("decided").value_counts(["cause", "effect"])
+edges.head(4).drop(columns=["se", "pvalue", "reverse_share", "name"]).round(2)
+
+# %% [markdown]
+# Read it from the column `decided` outwards. If that is false, `cause` and `effect` only name a pair, and `reason` says why their order is not a finding. An arrow into Q is marked `assumed`: prices are set before the week's sales are made, and the command takes that as known. `share` is the share of bootstrap draws that keep the arrow, and `lower` and `upper` bound its coefficient.
+#
+# The planted arrow Pm → Pr is decided in {eval}`int(arrows["Pm", "Pr"])` of the {eval}`movement.groupby(["STORE", "UPC"]).ngroups` series. Had the arrow come out as Pr → Pm, we could not have concluded that the retailer sets the price: a cost that moves first and is recorded with noise gives the same data within one week.
+#
+# Beside these files lie `series.csv`, with each series' checks, `left_out.csv`, with the reason for every row dropped, a workbook of all four, and the report, to which we come shortly.
 #
 # ## A file as people save it
 #
 # Your file will not look like Dominick's. Here are the same records as a German spreadsheet might save them: a title, semicolons, decimal commas, dates for weeks, the margin as a fraction, and the rows in no order.
 
-# %% tags=["hide-input"]
+# %%
 sound = movement.query("OK == 1").sample(frac=1, random_state=page.seed)
 dates = pd.Timestamp("2019-01-05") + pd.to_timedelta(7 * sound["WEEK"], unit="D")
 export = pd.DataFrame(
@@ -192,60 +204,75 @@ terminal(named)
 
 # %%
 terminal(f"{named} --margin-unit fraction")
-again = pd.read_csv(folder / "again/edges.csv", keep_default_na=False)
-both = edges.merge(again, on=["store", "product", "cause", "effect", "decided"])
-same = np.isclose(both["coefficient_x"], both["coefficient_y"]).sum()
-print(f"{same} of the {len(edges)} edges are as before.")
+again = pd.read_csv(folder / "again/products.csv", index_col="product")
+numbers = ["elasticity", "pass_through", "long_run_pass_through"]
+print("The same estimates:", np.allclose(again[numbers], products[numbers]))
 
 # %% [markdown]
-# Fewer rows are left out, since this export never held the suspect ones. The edges are the same.
+# Fewer rows are left out, since this export never held the suspect ones. The answers are the same. A file with no cost or margin at all, as most are, still gets its elasticities.
 #
-# ## Do you have enough weeks?
+# ## How many stores and weeks are enough?
 #
-# The manager has two years of records, and Lai and Bessler had nearly five. We can ask the simulator what she stands to lose. `rc.scanner` is the function behind the command. It takes a DataFrame as readily as a file, and writes nothing unless we call `.save`.
+# The manager has two years of records from a handful of shops. Real data can tell her what to expect. We draw a few of the juice's stores and a run of its weeks at random, and see how wide each product's interval is.
 
 # %%
-stores = range(page.pick(seminar=60, paper=180))
-answers = {}
-for weeks in (26, 52, 104, 253):
-    rows = simulate_official(stores, [420], weeks, "manufacturer", seed=page.seed)
-    result = rc.scanner(rows, draws=0, jobs=1)
-    answers[f"{weeks} weeks"] = result.series["prices"].value_counts(normalize=True)
+juice = rc.data.load_juice()
+rng = np.random.default_rng(page.seed)
+design = product([4, 16, 64], [26, 52, 104], range(page.pick(seminar=5, paper=30)))
+
+widths = []
+for stores, weeks, _ in design:
+    chosen = rng.choice(juice["store"].unique(), stores, replace=False)
+    start = rng.integers(juice["week"].min(), juice["week"].max() - weeks)
+    sample = juice.query("store in @chosen and @start <= week < @start + @weeks")
+    for _, rows in sample.groupby("product"):
+        try:
+            found = rc.panel.elasticity(rows, variation="among stores")
+            widths.append((stores, weeks, found.upper - found.estimate))
+        except rc.InputError:  # these stores' prices hardly differ
+            widths.append((stores, weeks, np.inf))
+
+widths = pd.DataFrame(widths, columns=["stores", "weeks", "reach"])
+reach = widths.groupby(["weeks", "stores"])["reach"].median().unstack()
 
 # %% tags=["hide-input"]
-shares = pd.DataFrame(answers).reindex(["Pm → Pr", "Pr → Pm", "undecided", "no edge"])
-shares = shares.fillna(0).T
+fig, ax = plt.subplots(figsize=(4.6, 3))
+for stores, line in reach.items():
+    ax.plot(line, "o-", label=f"{stores} stores")
+ax.set(xlabel="Weeks", ylabel="Half the 95% interval", xticks=reach.index, ylim=0)
+ax.legend()
 page.figure(
-    finding_bars({"The truth: the manufacturer always leads": shares}, row_height=0.3),
-    "weeks-needed",
-    data="simulation",
-    caption=f"Half a year mostly leaves the leader undecided, and two years mostly find it. Each bar has {len(stores)} series.",
-    alt="Four stacked bars, for 26, 52, 104 and 253 weeks. The share of series in which the manufacturer is found to lead grows with the weeks, and the undecided share shrinks.",
+    fig,
+    "data-needed",
+    data="juice",
+    caption="More weeks narrow an elasticity's interval, and so do more stores, but less than their number suggests. Each point is a median over products and random samples.",
+    alt="Three falling lines, for 4, 16 and 64 stores, show half the width of the elasticity's interval at 26, 52 and 104 weeks. The lines for 16 and 64 stores are close together.",
 )
 
 # %% [markdown]
-# Half a year finds the leader in {eval}`f"{shares.loc['26 weeks', 'Pm → Pr']:.0%}"` of the series, and two years in {eval}`f"{shares.loc['104 weeks', 'Pm → Pr']:.0%}"`. The wrong leader is named in {eval}`round(shares["Pr → Pm"].sum() * len(stores))` of all {eval}`len(shares) * len(stores)`. A few long series stay undecided too, since a test of independence at 0.05 sometimes fails by chance. Take this as the best case. The simulated prices move every week, their shocks are strongly skewed, and no promotion moves both at once. Real prices are less obliging.
+# With four stores and half a year, the typical elasticity is known to within {eval}`f"±{reach.loc[26, 4]:.1f}"`, and with two years to within {eval}`f"±{reach.loc[104, 4]:.1f}"`. Sixteen times as many stores bring that to {eval}`f"±{reach.loc[104, 64]:.1f}"`. Independent stores would have cut it to a quarter, but stores in one price zone repeat the same experiment. What informs the estimate is *differences* in price among stores. If her shops all charge one price, the command must compare weeks instead, and it warns that promotions may inflate the answer.
 #
-# ## Reading a report
+# ## Reading a scanner report
 #
-# So let us run the study on real prices: the orange juice in the paper's four stores. The window below holds the report, just as `report.html` would.
+# So let us run the study on real prices, for every fourth juice store. The file records in-store deals and newspaper features, and we hold both fixed, as `--control deal --control feature` would. `rc.scanner` is the function behind the command. It takes a DataFrame as readily as a file, and writes nothing unless we call `.save`. The window below holds the report, just as `report.html` would.
 
 # %%
-juice = rc.scanner(rc.data.load_juice(), stores=[21, 45, 78, 101], draws=50, jobs=1)
-in_frame(juice.html())
+some = juice["store"].unique()[::4]
+result = rc.scanner(juice, stores=some, controls=["deal", "feature"], draws=0, jobs=1)
 
-# %% tags=["hide-input"]
-recorded, restored = juice.series["prices"], juice.other_reading["prices"]
+mended, recorded = result.products, result.other_products
+dependent = (~result.series["independent"]).mean()
+in_frame(result.html())
 
 # %% [markdown]
-# This is real data: Dominick's orange juice, not the paper's colas. Put four questions to the report, in this order, before you believe its first sentence.
+# This is real data: Dominick's orange juice, not the paper's colas. Put four questions to the report, in this order, before you quote its first sentence.
 #
-# 1. **Was the file read as I meant?** The last section names the column used for each role, and "Left out" accounts for every row. The little price charts show at a glance whether cost lies below price.
-# 2. **Is the cost a cost?** Here the report has noticed that no margin is ever negative, and that the cost dives just where [a lost minus sign](accounts.ipynb#the-lost-minus-sign) would make it. As recorded, the prices are linked in {eval}`int((recorded != "no edge").sum())` of the {eval}`len(recorded)` series and the direction is decided in {eval}`int(recorded.str.contains("→").sum())`. With the losses restored, those counts are {eval}`int((restored != "no edge").sum())` and {eval}`int(restored.str.contains("→").sum())`. If you can get invoice prices in place of margins, do.
-# 3. **Do the assumptions hold?** Some pair of shocks is dependent in {eval}`int((~juice.series["independent"]).sum())` of the {eval}`len(recorded)` series. A high bootstrap share is no answer to that: a wrong model can be wrong in every draw.
-# 4. **How many findings are there really?** Stores of one chain copy one another's prices. Count products, not series.
+# 1. **Was the file read as I meant?** The last section names the column used for each role, and "Left out" accounts for every row. The series' price charts show at a glance whether cost lies below price.
+# 2. **What does the elasticity compare?** Stores in the same week is the good case, and holds here for {eval}`int((mended["variation"] == "among stores").sum())` of the {eval}`len(mended)` products. Where it compares weeks, an advert can pass for the price cut that it announced.
+# 3. **Is the cost a cost?** The report has noticed that no margin is ever negative, and that the cost dives just where [a lost minus sign](accounts.ipynb#the-lost-minus-sign) would make it. It has mended those rows. As recorded, the median pass-through would be {eval}`f"{recorded['pass_through'].median():.2f}"`; mended, it is {eval}`f"{mended['pass_through'].median():.2f}"`. Even so it is an average over the stock in hand. If you can get invoice prices in place of margins, do.
+# 4. **Am I quoting a product or a series?** Quote products. Stores copy one another, so agreement among series is one finding seen many times, and some pair of shocks is dependent in {eval}`f"{dependent:.0%}"` of these.
 #
-# A report that says "undecided" has not failed. It has kept you from telling the board something that the data do not say.
+# A wide interval is an answer too. It keeps you from telling the board something that the data do not say.
 #
 # ## The full Dominick's files
 #
@@ -302,66 +329,93 @@ study = rc.survey(
 )
 study
 
-# %% tags=["hide-input"]
+# %%
 removal = study.held_out.iloc[-1]
+worth = removal["with"] - removal["constant"]
+largest = study.effects.loc[study.effects["estimate"].idxmax()]
 
 # %% [markdown]
-# The weakest node is {eval}`study.weakest`, whose path is {eval}`f"{study.sem.node_strengths[study.weakest]:.2f}"` in size. Rogers would prune it and watch the training loss. But [that loss falls whenever weights are removed](removing_nodes.ipynb), so the command asks a fairer question: are respondents whom the network has never seen predicted any worse?
+# The manager's question is what to improve. The *one-point effects* answer it in the questionnaire's own units. If every answer about {eval}`largest["cause"]` rose by one point, the network expects the overall rating to rise by {eval}`f"{largest['estimate']:.2f}"` points, with a 95% interval of {eval}`f"{largest['lower']:.2f} to {largest['upper']:.2f}"`. That is an effect only if the arrows that we drew are right.
 #
-# The table gives the mean log likelihood of their overall ratings. The network beats a constant guess by {eval}`f"{removal['with'] - removal['constant']:.2f}"` a respondent, which is the whole worth of the three nodes. Removing {eval}`study.weakest` changes that by {eval}`f"{removal['change']:.3f}".replace("-", "−")`, with a standard error of {eval}`f"{removal['se']:.3f}"`. For predicting the overall rating, next year's questionnaire could drop those two questions and lose little. It does not follow that distribution has no effect. It may work *through* the customers that it brings, a path that our model leaves out (exercise 3).
+# The weakest node is {eval}`study.weakest`. Rogers would prune it and watch the training loss. But [that loss falls whenever weights are removed](removing_nodes.ipynb), so the command asks a fairer question: are respondents whom the network has never seen predicted any worse?
 #
-# The report adds the path diagram, the fit, and a check of how the items group when no model is imposed. It is blunt about our model: the RMSEA is well above the usual guides, so all of the above is provisional. Its section on fit names the pairs of questions that the model gets most wrong.
+# The network improves on a constant guess by {eval}`f"{worth:.2f}"` in mean log-likelihood per respondent, which is the whole worth of the three nodes. Removing {eval}`study.weakest` changes that by {eval}`f"{removal['change']:.3f}"`, with a standard error of {eval}`f"{removal['se']:.3f}"`. For predicting the overall rating, next year's questionnaire could drop those two questions and lose little. It does not follow that distribution has no effect. It may work *through* the customers that it brings, a path that our model leaves out (exercise 3).
+#
+# The report adds the path diagram, the fit, and what a referee will ask about the constructs: their reliability, and whether any two can be told apart. It is blunt about our model: the RMSEA is well above the usual guides, so all of the above is provisional. Its section on fit names the pairs of questions that the model gets most wrong.
 
 # %%
 in_frame(study.html())
 
 # %% [markdown]
-# We have finished with the files.
+# The command also reads SPSS and Stata files and Qualtrics exports. If the answers are words, list them lowest first, as in `--scale Disagree Neutral Agree`. We have now finished with our files.
 
 # %%
 scratch.cleanup()
 
 # %% [markdown]
+# ## Ordinal items, groups and weights
+#
+# The package treats ratings as continuous, and respondents as one group with equal weights. That is rough for a scale of fewer than five points, and no help if your question is whether two markets differ. R's lavaan does these things well, and reads the same model file. This recipe is not run when the book is built. It supposes a column `region` in your answers.
+#
+# ```r
+# library(lavaan)
+# answers <- read.csv("answers.csv", na.strings = c("", "99"))
+# model <- readLines("model.txt")
+#
+# # Ordinal items: polychoric correlations, fitted by WLSMV
+# ordinal <- sem(model, answers, ordered = TRUE)
+# summary(ordinal, fit.measures = TRUE, standardized = TRUE)
+#
+# # Several groups: are the loadings equal, and then the paths?
+# free <- sem(model, answers, group = "region")
+# loadings <- sem(model, answers, group = "region",
+#                 group.equal = "loadings")
+# paths <- sem(model, answers, group = "region",
+#              group.equal = c("loadings", "regressions"))
+# anova(free, loadings, paths)
+# ```
+#
+# Compare the groups in that order. If the loadings differ, the questions mean different things to them, and their paths cannot be compared.
+#
+# For survey weights, add `sampling.weights = "weight"` to `sem`, with the name of your column. For partial least squares (PLS), which models weighted sums of items and not common factors, use the R package seminr.
+#
 # ## Findings
 #
-# - How a file is read can matter more than the method. Taken at face value, a file in which the manufacturer always leads gave the lead to the retailer in {eval}`int((careless == "Pr → Pm").sum())` of {eval}`len(careless)` series.
+# - How a file is read can matter more than the method. Taken at face value, a file with an elasticity of {eval}`f"{elasticity:.1f}"` gave {eval}`f"{careless['elasticity']:z.1f}"`, and about twice its true pass-through.
 # - Where a file has two readings, the commands ask. Where it has one, its spelling changes nothing.
-# - Short series cost answers more than they cost correctness, provided that the assumptions hold.
-# - On real prices, read the cautions before the finding. Most juice series do not say who leads.
+# - An elasticity needs weeks, and stores that differ in price. Many stores that copy one another add little.
+# - On real prices, quote products with their intervals, and find out how the cost was recorded before you quote a pass-through.
 # - In a survey, look for codes that are not ratings, and judge a pruned network on respondents that it has not seen.
 #
 # ## Exercises
 #
-# **Exercise 1.** Suppose that we had answered the command's question wrongly, and called the fractions percentages. What is Pm then? Predict what happens to the coefficient between the prices, and try it. Would the report have warned you?
+# **Exercise 1.** Suppose that we had answered the command's question wrongly, and called the fractions percentages. What is Pm then? Predict what happens to the elasticity and to the pass-through, and try it. Would the report have warned you?
 
 # %% [markdown] tags=["solution"]
-# A margin of 0.24% makes Pm almost equal to Pr, so the coefficient between them is almost 1, and the true cost survives only in the third decimal. The arithmetic is sound, so the command runs. But the report warns that the typical margin is implausible, and its price charts show one line lying on the other.
+# A margin of 0.24% makes Pm almost equal to Pr, so the pass-through is almost exactly 1. The elasticity does not use the cost, and is as before. The report warns that the typical margin is hard to believe, and its price charts show one line lying on the other.
 
 # %% tags=["solution"]
 roles = {"time": "Datum", "price": "Preis", "quantity": "Stück", "margin": "Marge"}
-misread = rc.scanner(export, columns=roles, margin_unit="percent", draws=0)
-between = misread.edges.query("cause != 'Q' and effect != 'Q'")
-print(f"Median coefficient: {between['coefficient'].median():.3f}")
-misread.verdicts
+misread = rc.scanner(export, columns=roles, margin_unit="percent", draws=0, jobs=1)
+misread.products[["product", "elasticity", "pass_through"]].round(2)
 
 # %% [markdown]
-# **Exercise 2.** The manager's system can also export monthly averages, which look less noisy. Average the simulated series over blocks of four weeks and run the study again. Compare with the same number of weekly rows. What is lost besides rows?
+# **Exercise 2.** A slow seller sells about one unit a week in each store, and its elasticity is −2.5. Simulate it. Regress log sales on log price, in the weeks that have a logarithm. Then give the command the whole table, and a table in which a week without sales has a price of 0, as at Dominick's. Which answers are right?
 
 # %% [markdown] tags=["solution"]
-# Averaging makes shocks more Gaussian, by the central limit theorem, and non-Gaussianity is all that LiNGAM has to direct an arrow with. So the averages decide fewer series than the same number of single weeks. In real data there is a second loss: a response that takes a week now falls within the period, where it can look like feedback. Use the shortest period that you have.
+# The regression is far too flat. Dear weeks more often sell nothing, and dropping them keeps only their luckiest. The command's Poisson regression counts the zeros. Where they have no price, it uses the likelihood of a count that is known to be at least 1, and is still about right, with a wider interval. That rescue rests on sales being Poisson, as they are here, so give the shelf price for weeks without sales if you have it.
 
 # %% tags=["solution"]
-rows = simulate_official(range(40), [420], 252, "manufacturer", seed=page.seed)
-weekly = read_scanner(rows).table
-blocks = weekly.assign(time=(weekly["time"] - 1) // 4).groupby(
-    ["store", "product", "time"], observed=True
-)
-tables = {"63 weeks": weekly.query("time <= 63"), "63 averages": blocks.mean()}
-right = {
-    name: (rc.scanner(table, draws=0, jobs=1).series["prices"] == "Pm → Pr").mean()
-    for name, table in tables.items()
-}
-pd.Series(right).to_frame("share with the right leader")
+slow = pd.DataFrame(product(range(30), range(200)), columns=["store", "week"])
+slow["price"] = 2 * np.exp(rng.normal(0, 0.15, len(slow)))
+slow["units"] = rng.poisson((slow["price"] / 2) ** -2.5)
+sold = slow["units"] > 0
+
+slope = np.polyfit(np.log(slow["price"][sold]), np.log(slow["units"][sold]), 1)[0]
+print(f"Regression without the zeros: {slope:.2f}")
+tables = {"with a price": slow, "without": slow.assign(price=slow["price"] * sold)}
+counted = pd.concat({k: rc.scanner(t, draws=0, jobs=1).products for k, t in tables.items()})
+counted.droplevel(1).filter(like="elasticity").round(2)
 
 # %% [markdown]
 # **Exercise 3.** Change the survey's model so that distribution affects `customers`, while price merely correlates with both. Does the fit change? Is distribution still without effect on the overall rating? Which node is now the weakest?
@@ -380,22 +434,23 @@ for name, fitted in {"direct": direct, "mediated": mediated}.items():
     )
 
 # %% [markdown]
-# **Exercise 4 (open-ended).** Take a file of your own. Before you run anything, write down who you think sets the price, how the cost column was made, and which result would change your mind. Then run the study, and write the one paragraph that you would send to the manager.
+# **Exercise 4 (open-ended).** Take a file of your own. Before you run anything, write down the elasticity that you expect, how the cost column was made, and which result would change your mind. Then run the study, and write the one paragraph that you would send to the manager.
 
 # %% [markdown] tags=["solution"]
-# A good paragraph counts products, says how many were undecided and why, and says whether the cost is an invoice price or an average over stock. It also reports a test that could have failed. One is to split the weeks in two and see whether the halves agree, as here for the juice. Agreement on "undecided" is cheap, so look at the series with an arrow.
+# A good paragraph gives each estimate with its interval, says whether it compares stores or weeks and what was held fixed, and says whether the cost is an invoice price or an average over stock. It also reports a test that could have failed. One is to split the weeks in two and see whether the halves agree, as here for the juice.
 
 # %% tags=["solution"]
-four = rc.data.load_juice().query("store in (21, 45, 78, 101)")
-early, late = (
-    rc.scanner(half, draws=0, jobs=1).series.set_index(["store", "product"])["prices"]
-    for _, half in four.groupby(four["week"] > 100)
+late = (juice["week"] > 100).map({False: "first half", True: "second half"})
+halves = juice.groupby(["product", late]).apply(
+    lambda rows: "{0.estimate:.1f} ({0.lower:.1f} to {0.upper:.1f})".format(
+        rc.panel.elasticity(rows, controls=["deal", "feature"])
+    )
 )
-pd.crosstab(early.rename("first half"), late.rename("second half"))
+halves.unstack().rename_axis(columns=None)
 
 # %% [markdown]
 # ## Reading
 #
-# - [The manual](../book/commands.md) has every option, the rules for files, and the limits.
+# - The manual has the options of [`scanner`](../book/commands.md) and [`survey`](../book/survey_command.md), and [the rules and limits for files](../book/files.md).
 # - Lai and Bessler (2015), section IV.A, describe the Dominick's data and how they derive the manufacturer's price.
 # - [What the accounts can fake](accounts.ipynb) is the chapter to read before you publish a result that rests on margins.
