@@ -1,4 +1,4 @@
-"""The scanner command beside a bare scan of a full-size file, and its sweep beside the lingam package's.
+"""The scanner beside a bare scan of a full-size file, and beside the lingam package.
 
 The generated files, 1.6 GB in all, stay in the system's temporary folder (TMPDIR) for the
 next run. ``--quick`` uses small ones and saves nothing.
@@ -136,7 +136,7 @@ def main(quick):
         peer = run_worker(PEERS, "peers/run_var_loop.py", saved)["seconds"]
     kinds = {
         "fits": "Lags, order and pruned coefficients, as VARLiNGAM gives; one process",
-        "one": "`rc.scanner`, which also decides arrows, checks assumptions and pools stores; one process",
+        "one": "`rc.scanner`, with its decisions, checks and pooled stores; one process",
         "default": "`rc.scanner`, choosing its own number of processes",
     }
     sweeping = [

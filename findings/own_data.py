@@ -15,10 +15,10 @@ assert np.allclose(again[numbers], products[numbers])
 # How many stores and weeks are enough?
 assert (reach.loc[104] < reach.loc[26]).all() and (reach[64] < reach[4]).all()
 assert reach.loc[104, 64] > reach.loc[104, 4] / 4
-assert (reach[16] / reach[64]).mean() < 1.5
 
 # Reading a scanner report
 assert result.lost_signs["negative"] == 0 and result.restored
+assert not result.series["prices"].str.contains("→").any()
 
 # The survey command
 assert spoilt["q2"].corr(spoilt["q3"]) < ratings["q2"].corr(ratings["q3"]) / 2

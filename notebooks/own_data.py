@@ -147,7 +147,7 @@ elasticity, passed = products[["elasticity", "pass_through"]].mean()
 products.filter(regex="^elasticity|^pass_through|moves").round(2).T
 
 # %% [markdown]
-# The elasticities average {eval}`f"{elasticity:.2f}"` and the pass-throughs {eval}`f"{passed:.2f}"`, near what we planted. Each has its 95% interval. `moves_first` asks whose *past* predicts the other. Here the price answers the cost within the week, so there is no delay to find.
+# The elasticities average {eval}`f"{elasticity:.2f}"` and the pass-throughs {eval}`f"{passed:.2f}"`, near what we planted. The planted demand is a straight line, so its elasticity is smaller at a cut price than at \$5, and the estimate averages over prices. Each estimate has its 95% interval. `moves_first` asks whose *past* predicts the other. Here the price answers the cost within the week, so there is no delay to find.
 #
 # What happens within the week is in `edges.csv`.
 
@@ -218,7 +218,7 @@ print("The same estimates:", np.allclose(again[numbers], products[numbers]))
 # %%
 juice = rc.data.load_juice()
 rng = np.random.default_rng(page.seed)
-design = product([4, 16, 64], [26, 52, 104], range(page.pick(seminar=5, paper=30)))
+design = product([4, 16, 64], [26, 52, 104], range(page.pick(seminar=15, paper=60)))
 
 widths = []
 for stores, weeks, _ in design:
@@ -246,7 +246,7 @@ page.figure(
     "data-needed",
     data="juice",
     caption="More weeks narrow an elasticity's interval, and so do more stores, but less than their number suggests. Each point is a median over products and random samples.",
-    alt="Three falling lines, for 4, 16 and 64 stores, show half the width of the elasticity's interval at 26, 52 and 104 weeks. The lines for 16 and 64 stores are close together.",
+    alt="Three falling lines, for 4, 16 and 64 stores, show half the width of the elasticity's interval at 26, 52 and 104 weeks.",
 )
 
 # %% [markdown]
@@ -270,7 +270,7 @@ in_frame(result.html())
 # 1. **Was the file read as I meant?** The last section names the column used for each role, and "Left out" accounts for every row. The series' price charts show at a glance whether cost lies below price.
 # 2. **What does the elasticity compare?** Stores in the same week is the good case, and holds here for {eval}`int((mended["variation"] == "among stores").sum())` of the {eval}`len(mended)` products. Where it compares weeks, an advert can pass for the price cut that it announced.
 # 3. **Is the cost a cost?** The report has noticed that no margin is ever negative, and that the cost dives just where [a lost minus sign](accounts.ipynb#the-lost-minus-sign) would make it. It has mended those rows. As recorded, the median pass-through would be {eval}`f"{recorded['pass_through'].median():.2f}"`; mended, it is {eval}`f"{mended['pass_through'].median():.2f}"`. Even so it is an average over the stock in hand. If you can get invoice prices in place of margins, do.
-# 4. **Am I quoting a product or a series?** Quote products. Stores copy one another, so agreement among series is one finding seen many times, and some pair of shocks is dependent in {eval}`f"{dependent:.0%}"` of these.
+# 4. **Am I quoting a product or a series?** Quote products. Stores copy one another, so agreement among series is one finding seen many times, and some pair of shocks is dependent in {eval}`f"{dependent:.0%}"` of these. A real shelf price also sits at one value for weeks, so the book's [decision rule](lingam.ipynb#the-decision-rule) leaves the order of price and cost undecided.
 #
 # A wide interval is an answer too. It keeps you from telling the board something that the data do not say.
 #
@@ -403,7 +403,7 @@ misread.products[["product", "elasticity", "pass_through"]].round(2)
 # **Exercise 2.** A slow seller sells about one unit a week in each store, and its elasticity is −2.5. Simulate it. Regress log sales on log price, in the weeks that have a logarithm. Then give the command the whole table, and a table in which a week without sales has a price of 0, as at Dominick's. Which answers are right?
 
 # %% [markdown] tags=["solution"]
-# The regression is far too flat. Dear weeks more often sell nothing, and dropping them keeps only their luckiest. The command's Poisson regression counts the zeros. Where they have no price, it uses the likelihood of a count that is known to be at least 1, and is still about right, with a wider interval. That rescue rests on sales being Poisson, as they are here, so give the shelf price for weeks without sales if you have it.
+# The regression is far too flat. Dear weeks more often sell nothing, and dropping them keeps only their luckiest. The command's Poisson regression counts the zeros. Where they have no price, it uses the likelihood of a count that is known to be at least 1, and is still about right, with a wider interval. That rescue rests on an assumption about the distribution of sales, so give the shelf price for weeks without sales if you have it.
 
 # %% tags=["solution"]
 slow = pd.DataFrame(product(range(30), range(200)), columns=["store", "week"])

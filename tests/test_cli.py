@@ -1,5 +1,6 @@
 """The command line itself: its help, its mistakes, and its match with the functions."""
 
+import argparse
 import inspect
 import re
 import subprocess
@@ -17,7 +18,8 @@ FUNCTIONS = {"scanner": rc.scanner, "survey": rc.survey, "download": download}
 
 def options(command):
     commands = cli._parser()._subparsers._group_actions[0].choices
-    return [action for action in commands[command]._actions if action.dest != "help"]
+    actions = commands[command]._actions
+    return [a for a in actions if a.dest != "help" and a.help != argparse.SUPPRESS]
 
 
 def test_help_loads_no_heavy_library():
@@ -29,7 +31,7 @@ def test_help_loads_no_heavy_library():
 
 @pytest.mark.parametrize("command", FUNCTIONS)
 def test_each_option_is_an_argument_of_the_function(command):
-    known = set(inspect.signature(FUNCTIONS[command]).parameters)
+    known = set(inspect.signature(FUNCTIONS[command]).parameters) - {"unsupported"}
     assert {option.dest for option in options(command)} - {"out"} == known
 
 

@@ -165,18 +165,29 @@ def _add_survey(parser: _Parser) -> None:
     )
     parser.set_defaults(run=_survey)
     add = parser.add_argument
-    add("source", metavar="FILE", type=Path, help="CSV, zipped CSV, Parquet or .xlsx")
+    add("source", metavar="FILE", type=Path, help="CSV, Parquet, .xlsx, .sav or .dta")
     add("--model", metavar="FILE", type=Path, required=True, help="in lavaan's syntax")
-    add("--out", metavar="DIR", type=Path, required=True, help="for report.html and a CSV")
+    add(
+        "--out",
+        metavar="DIR",
+        type=Path,
+        required=True,
+        help="for the report and its tables",
+    )
     add = _add_reading(parser)
     words = "the worded answers, lowest first"
     add("--scale", metavar="ANSWER", nargs="+", action="extend", help=words)
     add = parser.add_argument_group("analysis").add_argument
-    add("--estimator", choices=("ML", "MLR"), help="MLR is robust to non-normality (ML)")
+    add("--estimator", metavar="ML|MLR", help="MLR is robust to non-normality (ML)")
     add("--missing", choices=("listwise", "fiml"), help="for missing answers (listwise)")
     add("--target", metavar="NODE", help="seek the weakest node among its causes only")
-    add("--folds", metavar="N", type=int, help="held-out folds; 0 for no network (5)")
-    add("--seed", metavar="N", type=int, help="seed of the folds and networks (0)")
+    add("--folds", metavar="N", type=int, help="held-out folds; 0 for no networks (5)")
+    words = "bootstrap draws for := effects; 0 for none (1000)"
+    add("--draws", metavar="N", type=int, help=words)
+    add("--seed", metavar="N", type=int, help="seed of the folds, networks and draws (0)")
+    # These two are lavaan's. They are taken only to say where such models can be fitted.
+    add("--group", help=argparse.SUPPRESS)
+    add("--ordered", nargs="*", help=argparse.SUPPRESS)
 
 
 def _add_reading(parser: _Parser) -> Any:

@@ -121,7 +121,7 @@ def mend_lost_signs(
     times = [period for stretch in chosen for period in stretch]
     losses = suspects[suspects["time"].isin(times)]
     loss = np.zeros(len(table), bool)
-    loss[losses["position"]] = True
+    loss[losses.index] = True
     mended = table.assign(loss=loss)
     if len(losses):
         mended["Pm"] = table["Pm"].mask(loss, 2 * table["Pr"] - table["Pm"])
@@ -130,16 +130,18 @@ def mend_lost_signs(
     return mended, _totals(periods.loc[times]) | {"first": times[0], "last": times[-1]}
 
 
-def _usual(cost: np.ndarray, series: np.ndarray, period: np.ndarray, window: int) -> Any:
-    """The median of the costs round each row, in its own series."""
+def _usual(
+    cost: np.ndarray, series: np.ndarray, period: np.ndarray, window: int, rows: Any = ...
+) -> np.ndarray:
+    """The median of the costs round each of the rows, in its own series."""
     # Laid end to end, with blanks between them, all series slide past one window.
     order, places = np.lexsort((period, series)), np.empty(len(cost), int)
-    places[order] = np.arange(len(cost)) + window * series[order]
+    places[order] = np.arange(len(cost)) + window * series[order].astype(int)
     line = np.full(places.max() + window, np.nan)
     line[places + window // 2] = cost
-    ranked = np.sort(sliding_window_view(line, window)[places])
-    rows, known = np.arange(len(cost)), window - np.isnan(ranked).sum(axis=1)
-    return (ranked[rows, (known - 1) // 2] + ranked[rows, known // 2]) / 2
+    ranked = np.sort(sliding_window_view(line, window)[places[rows]])
+    each, known = np.arange(len(ranked)), window - np.isnan(ranked).sum(axis=1)
+    return (ranked[each, (known - 1) // 2] + ranked[each, known // 2]) / 2
 
 
 def _examine(
@@ -148,37 +150,40 @@ def _examine(
     """The rows that may be losses, and each period's counts. One product at a time."""
     by = as_list(by)
     require_columns([*by, time, "Pr", "Pm"], table.columns)
-    rows = table[[*by, time, "Pr", "Pm"]].reset_index(drop=True)
-    numeric_values(rows[["Pr", "Pm"]].head())  # An empty table is refused here.
-    keys = [key for key in by if key != "store"] or np.zeros(len(rows), bool)
-    products = rows.groupby(keys, observed=True, dropna=False).indices.values()
-    found = [_suspects(rows.take(own), time).assign(product=own[0]) for own in products]
-    suspects = pd.concat(found, ignore_index=True)
-    marks = {"rows": rows["Pm"].notna(), "negative": rows["Pm"] > rows["Pr"]}
-    counts = pd.DataFrame(marks).groupby(rows[time]).sum()
-    return suspects, counts.join(suspects.groupby("time")[COUNTS[2:]].sum()).fillna(0)
+    numeric_values(table[["Pr", "Pm"]].head())  # Text, or an empty table, is refused here.
+    shelf, cost = (table[name].to_numpy(float) for name in ("Pr", "Pm"))
+    period, times = pd.factorize(table[time], sort=True, use_na_sentinel=False)
+    store = pd.Categorical(table["store"]).codes + 1 if "store" in by else 0 * period
+    keys = [key for key in by if key != "store"] or np.zeros(len(table), bool)
+    found = []
+    for own in table.groupby(keys, observed=True, dropna=False).indices.values():
+        kept, usual = _possible_losses(shelf[own], cost[own], store[own], period[own])
+        found.append((own[kept], usual, np.full(len(kept), own[0])))
+    at, usual, product = map(np.concatenate, zip(*found, strict=True))
+    rows = pd.DataFrame({"product": product, "Pr": shelf[at], "Pm": cost[at]}, index=at)
+    rows["time"], rows["suspect"] = times[period[at]], shelf[at] < usual
+    rows["miss"] = ((2 * rows["Pr"] - rows["Pm"]) / usual - 1).abs()
+    rows["deep"] = rows["suspect"] & (rows["Pm"] < 0.9 * usual)
+    rows["mirrored"] = rows["deep"] & (rows["miss"] < MATCH)
+    marks = {"rows": ~np.isnan(cost), "negative": cost > shelf}
+    counts = {name: np.bincount(period, mark) for name, mark in marks.items()}
+    totals = rows.groupby("time")[COUNTS[2:]].sum()
+    return rows, pd.DataFrame(counts, times).join(totals).fillna(0)
 
 
-def _suspects(rows: pd.DataFrame, time: Hashable) -> pd.DataFrame:
-    """One product's possible losses, and how far each mirror image misses the usual cost."""
-    shelf, cost = numeric_values(rows[["Pr", "Pm"]]).T
-    period, mirror = pd.factorize(rows[time], sort=True)[0], 2 * shelf - cost
-    store = pd.factorize(rows["store"])[0] + 1 if "store" in rows else 0 * period
-    usual = _usual(cost, store, period, WINDOW)
-    suspect = (cost < shelf) & (shelf < usual)
+def _possible_losses(
+    shelf: np.ndarray, cost: np.ndarray, store: np.ndarray, period: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """One product's rows that may be losses, and the usual cost of each."""
+    cheap = np.flatnonzero((cost < shelf) & (shelf < np.fmax.reduce(cost)))
+    usual = _usual(cost, store, period, WINDOW, cheap)
     highest = np.full(period.max() + WINDOW, np.nan)
     np.fmax.at(highest, period + WINDOW // 2, cost)
-    nearby = sliding_window_view(highest, WINDOW)
-    cheap = np.flatnonzero((cost < shelf) & (shelf < np.fmax.reduce(nearby, 1)[period]))
-    seen = np.isclose(nearby[period[cheap]], mirror[cheap, None], rtol=SAME, atol=0)
-    kept = cheap[suspect[cheap] | seen.any(axis=1)]
-    deep, miss = (
-        suspect & (cost < 0.9 * usual),
-        np.abs(mirror / np.where(suspect, usual, 1) - 1),
-    )
-    columns = {"position": rows.index, "time": rows[time].array, "Pr": shelf, "Pm": cost}
-    columns |= {"suspect": suspect, "deep": deep, "mirrored": deep & (miss < MATCH)}
-    return pd.DataFrame({"miss": miss[kept]} | {n: c[kept] for n, c in columns.items()})
+    nearby = sliding_window_view(highest, WINDOW)[period[cheap]]
+    mirror = (2 * shelf - cost)[cheap, None]
+    seen = (np.abs(nearby - mirror) < SAME * mirror) & (nearby > shelf[cheap, None])
+    kept = (shelf[cheap] < usual) | seen.any(axis=1)
+    return cheap[kept], usual[kept]
 
 
 def _totals(periods: pd.DataFrame) -> dict[str, Any]:

@@ -140,7 +140,7 @@ def _costs(products: pd.DataFrame, costed: bool) -> str:
             f"{len(known):,} products that have an estimate."
         ).replace(" -", " −")
     timings = [
-        TIMINGS[verdict] + f" for {count:,}" * (len(products) > 1)
+        TIMINGS[verdict] + f" for {count:,} of {len(products):,}" * (len(products) > 1)
         for verdict, count in products["moves_first"].value_counts().items()
     ]
     return text + f" In the records, {'; '.join(timings)}." * bool(timings)

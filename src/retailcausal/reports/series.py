@@ -1,6 +1,7 @@
 """The analysis of one product in one store, which a sweep repeats for each."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -60,8 +61,9 @@ def fit_series(
     costless = _why_no_cost(rows)
     columns, scale = _scaled(rows, ["Pr"] if costless else ["Pr", "Pm"], settings.logs)
     columns |= {name: rows[name] for name in controls}
+    time = pd.Index(rows["time"], name=period)
     fit = var_lingam(
-        pd.DataFrame(columns, pd.Index(rows["time"], name=period)),
+        pd.DataFrame(np.array([*columns.values()]).T, time, _labels(*columns), copy=False),
         period,
         settings.method,
         settings.lags,
@@ -69,8 +71,8 @@ def fit_series(
         knowledge=WITHOUT_COST if costless else WITH_COST,
         seed=settings.seed,
     )
-    table = dict(zip(fit.edges.columns, fit.edges.to_numpy().T, strict=True))
-    edges = [{name: table[name][i] for name in FITTED} for i in range(len(fit.edges))]
+    edges = [arrow._asdict() for arrow in fit.arrows]
+    table = {name: [edge[name] for edge in edges] for name in FITTED}
     summary = {"rows": len(rows["Q"]), "used": fit.nobs, "lags": fit.lags, "scale": scale}
     for name, pair in PAIRS.items():
         summary[name] = NO_COST if costless and "Pm" in pair else relation(table, *pair)
@@ -85,6 +87,12 @@ def fit_series(
             shares = spread.share(*pair), spread.share(*pair[::-1])
             edge.update(zip(RESAMPLED, (*shares, *drawn.get(pair, (0, 0))), strict=True))
     return summary | {"answer": _answer(edges, scale, costless)}, edges
+
+
+@cache
+def _labels(*names: str) -> pd.Index:
+    """Making this anew for each series would take a twentieth of its fit."""
+    return pd.Index(names)
 
 
 def _constant(values: np.ndarray) -> bool:
