@@ -1,5 +1,6 @@
 """Agreement with R's semTools. ``tests/reference/validity.R`` records its results."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -42,6 +43,14 @@ def test_equal_loadings_give_the_planted_values(r, distinct):
     assert found.pairs.iloc[0, 2:].tolist() == pytest.approx(
         [r, abs(r), abs(r), distinct, r**2 < 0.64]
     )
+
+
+def test_a_general_factor_is_not_judged_by_the_items_that_it_shares():
+    case = json.loads((REFERENCE / "lavaan" / "case_bifactor.json").read_text())
+    rows = pd.read_csv(REFERENCE / "lavaan" / "full.csv")
+    pairs = rc.fit_sem(case["model"], rows, orthogonal=True, std_lv=True).validity.pairs
+    general = pairs[pairs["second"] == "g"]
+    assert len(general) == 3 and general["htmt"].isna().all() and general["distinct"].all()
 
 
 def test_a_reversed_item_changes_nothing():

@@ -218,7 +218,8 @@ class SemResult(Displayed):
         first. An item of several nodes is judged by the one that it follows most closely.
         The :attr:`estimates` stay lavaan's, in which a factor follows its first item.
         """
-        r, closest = self.implied_correlations, {}
+        r = self.implied_correlations
+        closest: dict[str, float] = {}
         for node, items in self.blocks.items():
             along = r.loc[items, node] * np.sign(r.loc[items[0], node])
             along *= -1 if np.sign(along).sum() < 0 else 1

@@ -85,7 +85,7 @@ class Solution:
                 ram.pool(e[rows] @ a * (e[rows] @ b + c) - centre)
                 for rows in blocks(n, ram.size)
             )
-        return sum(block.T @ block for block in scores) / n
+        return sum((block.T @ block for block in scores), np.zeros(1)) / n
 
     @cached_property
     def vcov(self) -> np.ndarray:

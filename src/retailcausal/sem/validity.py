@@ -55,8 +55,11 @@ def validity(model: Model, solution: Solution) -> Validity:
             rows.append((len(own), reliability, loadings @ loadings / np.trace(S)))
 
     def htmt(a: list[int], b: list[int], mean: Callable[..., float]) -> float:
+        if {*a} <= {*b} or {*b} <= {*a}:  # As in a bifactor model: the items cannot differ.
+            return np.nan
         first, second = (size[np.ix_(x, x)][np.triu_indices(len(x), 1)] for x in (a, b))
-        return mean(size[np.ix_(a, b)]) / np.sqrt(mean(first) * mean(second))
+        across = size[np.ix_(a, b)][np.not_equal.outer(a, b)]
+        return mean(across) / np.sqrt(mean(first) * mean(second))
 
     pairs = pd.DataFrame(combinations(items, 2), columns=["first", "second"])
     pairs["correlation"] = [implied[place(a), place(b)] for a, b in combinations(items, 2)]
