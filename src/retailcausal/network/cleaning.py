@@ -8,7 +8,7 @@ import pandas as pd
 from retailcausal.checks import InputError, listed
 
 # Cells are wild if they are few, and further from the rest than this many times its range.
-WILD_SHARE, WILD_DISTANCE = 0.02, 5
+WILD_SHARE, WILD_DISTANCE = 0.01, 5
 SWEEPS = 15
 
 
@@ -27,9 +27,10 @@ def without_wild(data: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 def _wild(values: np.ndarray) -> np.ndarray:
     """Grow the bulk outwards until a gap stops it. A long tail has no such gap."""
     ordered = np.sort(values[np.isfinite(values)])
-    few = max(1, int(WILD_SHARE * len(ordered)))
+    few, tail = 1 + int(WILD_SHARE * len(ordered)), 1 + len(ordered) // 20
     bulk = ordered[few:-few]
-    if len(bulk) < 8 or not np.ptp(bulk):
+    # In a column that is nearly all one value, the others are events and not mistakes.
+    if len(bulk) < 8 or ordered[tail] == ordered[-1 - tail]:
         return np.full(len(values), False)
     while True:
         reach = WILD_DISTANCE * np.ptp(bulk)

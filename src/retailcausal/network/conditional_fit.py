@@ -76,7 +76,7 @@ def fit_conditional(
     x, y = logged(x, logs), outcome.encode(values)
     first_x = drop_parents(x, owner, dropout, rng)
     pilot = fit_pilot(outcome, first_x[some], values[some])
-    outcome = replace(pilot.outcome, cuts=outcome.cuts)
+    outcome = pilot.outcome
     slopes = np.linalg.lstsq(first_x[some] - first_x[some].mean(axis=0), pilot.location)[0]
     model = Regression(x.shape[1], hidden, outcome.family, 2 + outcome.zeros)
     room = replace(model, width=padded(model.width, 16))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
+from scipy.stats import rankdata
 
 from retailcausal.checks import InputError, listed, numeric_values
 
@@ -48,16 +49,13 @@ class Encoding:
                 f"{listed([node])} has parents, so it must be numeric, but {listed(nominal)} "
                 "holds text or categories. Code it as numbers, or make the node a root."
             )
-        items = block.drop(columns=nominal)
-        pivots = tuple(
-            float(_ranges(items.to_numpy(float, na_value=np.nan).reshape(-1, 1)).sum())
-            if name in turned and len(block.columns) > 1
-            else None
-            for name in block
-        )
-        unscaled = cls(
-            tuple(block), summed, levels, np.zeros(1), np.ones(1), pivots, np.ones(2)
-        )
+        one = np.ones(1)
+        unscaled = cls(tuple(block), summed, levels, one, one, (None,) * len(levels), one)
+        if len(levels) > 1 and any(name in turned for name in block):
+            items = unscaled.items(block)
+            ends = float(np.nanmin(items) + np.nanmax(items))
+            pivots = tuple(ends if name in turned else None for name in block)
+            unscaled = replace(unscaled, pivots=pivots)
         values = unscaled.raw(block)
         if np.isnan(values).all(axis=0).any():
             raise InputError(
@@ -104,25 +102,33 @@ class Encoding:
         """A child's total, or a root's columns as they are."""
         return items.sum(axis=1, keepdims=True) if self.summed else items
 
-    def require_learnt(self, name: Hashable, values: np.ndarray) -> None:
-        """Refuse to set a column, or a child's total, far from what training saw."""
+    def require_learnt(self, name: Hashable, values: np.ndarray, ends: Any = None) -> None:
+        """Refuse to set a column, or a child's total, far from what training saw.
+
+        A child on a scale of known ``ends`` may not be set more than a point off it.
+        """
         place = 0 if self.summed else self.columns.index(name)
         if self.levels[place]:
             return
         first = sum(self.widths[:place])
         (low, high), values = self.ranges[:, first], values[:, first]
+        reach = (high - low) / 2
+        if ends:
+            (low, high), reach = ends, min(1, reach)
         if np.isinf(self.scale[first]):
             if not np.allclose(values, self.centre[first], atol=0):
                 raise InputError(
                     f"{listed([name])} was {self.centre[first]:g} in every training row, so "
                     "the effect of changing it is unknown. Train on rows in which it varies."
                 )
-        elif (far := np.abs(values - (low + high) / 2) > high - low).any():
-            several = "total of its columns" if self.summed else "value of each column"
-            unit = several if len(self.columns) > 1 else "value, in the data's units"
+        elif (far := (values < low - reach) | (values > high + reach)).any():
+            several = (
+                "the total of its columns" if self.summed else "the value of one column"
+            )
+            unit = several if len(self.columns) > 1 else "a value in the data's units"
             raise InputError(
-                f"do sets {listed([name])} to {values[far][0]:g}, but in training it ran from "
-                f"{low:g} to {high:g}. Give the node's {unit}, within or near that range."
+                f"do sets {listed([name])} to {values[far][0]:g}, but the network knows it only "
+                f"from {low:g} to {high:g}. Give {unit}, in or near that range."
             )
 
     def moved(self, names: Collection[Hashable], points: Any) -> np.ndarray:
@@ -155,7 +161,7 @@ class Encoding:
 
 
 def _ranges(values: np.ndarray) -> np.ndarray:
-    """Each column's ends, rounded outwards so that they are nobody's own values."""
+    """Each column's ends, rounded outwards to hide the extreme rows' own values."""
     low, high = np.nanmin(values, axis=0), np.nanmax(values, axis=0)
     grain = 10 ** np.floor(np.log10(np.where(high > low, high - low, 1) / 5))
     return np.array([np.floor(low / grain + 1e-9), np.ceil(high / grain - 1e-9)]) * grain
@@ -216,22 +222,19 @@ def stand_ins(
     sample = data.iloc[rng.permutation(len(data))[:2_000]]
     blend = rng.standard_normal((DRAWS, len(sample)))
 
-    levels = {
-        c: found
-        for r in roots.values()
-        for c, found in zip(r.columns, r.levels, strict=True)
-    }
-    numeric = [name for name, found in levels.items() if not found]
-
-    def made_up(name: Hashable) -> pd.Series:
-        ranks = sample[name].astype("category").cat.codes.replace(-1, np.nan).rank()
-        scores = ndtri(ranks.to_numpy() / (ranks.count() + 1))
+    def made_up(name: Hashable, nominal: Any) -> np.ndarray:
+        codes, _ = pd.factorize(sample[name], sort=True)
+        ranks = rankdata(np.where(codes < 0, np.nan, codes), nan_policy="omit")
+        scores = ndtri(ranks / (np.sum(codes >= 0) + 1))
         places = (blend @ np.nan_to_num(scores)).argsort().argsort()
-        known = data[name].dropna().sort_values()
-        if name in numeric:
+        known = data[name].dropna().sort_values().to_numpy(object if nominal else float)
+        if not nominal:
             groups = np.arange(len(known)) * max(1, len(known) // NEIGHBOURS) // len(known)
-            known = known.astype(float).groupby(groups).transform("mean")
-        return known.iloc[((places + 0.5) / DRAWS * len(known)).astype(int)]
+            known = (np.bincount(groups, known) / np.bincount(groups))[groups]
+        return known[((places + 0.5) / DRAWS * len(known)).astype(int)]
 
-    table = pd.DataFrame({name: made_up(name).array for name in levels})
+    columns = [
+        pair for r in roots.values() for pair in zip(r.columns, r.levels, strict=True)
+    ]
+    table = pd.DataFrame({name: made_up(name, levels) for name, levels in columns})
     return {node: root.standardise(root.raw(table)) for node, root in roots.items()}

@@ -43,14 +43,20 @@ class Outcome:
     centre: tuple[float, ...] = (0.0, 0.0, 0.0)
     unit: tuple[float, ...] = (1.0, 1.0, 1.0)
 
+    @property
+    def ends(self) -> tuple[float, float] | None:
+        """The lowest and highest value of a rating or a binary child."""
+        top = self.origin + self.step * (len(self.cuts) or 1)
+        return (self.origin, top) if self.family in ("rating", "binary") else None
+
     def encode(self, values: np.ndarray) -> np.ndarray:
-        """Values as the distribution sees them. A rating past an end counts as that end."""
+        """Values as the distribution sees them. One past an end counts as that end."""
         y = ((values - self.origin) / self.step).astype(np.float32)
-        if self.family == "rating":
-            return y.round().clip(0, len(self.cuts))
+        if self.ends:
+            return y.round().clip(0, len(self.cuts) or 1)
         if self.whole and self.family in ("lognormal", "gamma") and not self.zeros:
             return np.where(y == 0, 0.5, y)  # Something small, rounded down.
-        return y.round(4) if self.family == "binary" else y
+        return y
 
     def targets(self, y: np.ndarray) -> np.ndarray:
         """The rows that :class:`Score` reads. Constants travel here, to spare compiling."""

@@ -1,13 +1,15 @@
 """Fit a Bayesian neural network to any directed acyclic graph."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from itertools import chain
+from threading import Event
 from typing import Any
 
 import networkx as nx
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
+from joblib import cpu_count
 from tqdm import tqdm
 
 from retailcausal.checks import InputError, as_frame, listed, require_choice, require_count
@@ -119,15 +121,25 @@ def fit_network(
             [rates[parent, child] for parent in parents],
             plan,
             rng,
-            bar.update,
+            tick,
         )
 
-    rng = np.random.default_rng(seed)
-    jobs = zip(rows, plans, rng.spawn(len(rows)), strict=True)
+    def tick() -> None:
+        if over.is_set():
+            raise CancelledError
+        bar.update()
+
+    rng, over = np.random.default_rng(seed), Event()
     total = sum(plan.epochs for plan in plans)
-    with tqdm(total=total, desc="Training", unit="epoch", delay=2, leave=False) as bar:
-        # The factors of the product share no weights, so each is trained on its own.
-        fits = Parallel(n_jobs=-1, require="sharedmem")(delayed(fit)(*job) for job in jobs)
+    # The factors of the product share no weights, so each is trained on its own.
+    with (
+        tqdm(total=total, desc="Training", unit="epoch", delay=2, leave=False) as bar,
+        ThreadPoolExecutor(cpu_count()) as pool,
+    ):
+        try:
+            fits = list(pool.map(fit, rows, plans, rng.spawn(len(rows))))
+        finally:
+            over.set()  # After Ctrl-C, a thread left inside JAX would abort the process.
     conditionals = {child: fitted for child, (fitted, _) in zip(rows, fits, strict=True)}
     history = _history([losses for _, losses in fits])
     made_up = stand_ins(roots, data, rng)

@@ -14,6 +14,7 @@ from retailcausal.checks import InputError
 from retailcausal.network.families import LOG_LINKED, Distribution, Outcome
 
 SHORT_SCALE, LONG_SCALE = 10, 120  # Steps from the lowest rating to the highest.
+MOST_WAVES = 6
 SMALLEST_UNIT = 1e-4
 # Any nearer to the Poisson, a negative binomial's gradient is lost in single precision.
 LEAST_DISPERSION = 0.005
@@ -78,50 +79,56 @@ def candidates(name: str, items: np.ndarray, family: str | None) -> list[Outcome
 
 def choose(outcomes: list[Outcome], x: np.ndarray, values: np.ndarray) -> Outcome:
     """The outcome whose pilot fits best. Squares keep a curve from passing for skewness."""
-    if outcomes[0].family == "real" and len(outcomes) == 1:
+    if len(outcomes) == 1 and not outcomes[0].cuts:
         return outcomes[0]
     if 20 * x.shape[1] <= len(x):
         x = np.hstack([x, np.minimum(x**2, 9) / 2])
-    pilots = [fit_pilot(outcome, x, values, degree=2) for outcome in outcomes]
+    pilots = [fit_pilot(outcome, x, values, flexible=True) for outcome in outcomes]
     return max(pilots, key=lambda pilot: pilot.score).outcome
 
 
 def fit_pilot(
-    outcome: Outcome, x: np.ndarray, values: np.ndarray, degree: int = 1
+    outcome: Outcome, x: np.ndarray, values: np.ndarray, flexible: bool = False
 ) -> Pilot:
-    """Fit the location, the spread, the share of extra zeros and a rating's cuts."""
+    """Fit the location, the spread and the share of extra zeros.
+
+    If ``flexible``, the location may curve and a rating's cuts may move.
+    """
     y, family = outcome.encode(values).astype(float), outcome.family
-    used = y > 0 if outcome.zeros else np.full(len(y), True)
+    used = y > 0 if outcome.zeros and y.any() else np.full(len(y), True)
     z = y[used]
     if family in LOG_LINKED:
-        z = np.log(z + 0.5 * (family == "count"))
+        z = np.log(z + 0.5 * (family == "count" or not z.any()))
     centre, sd = z.mean(), z.std() or 1.0
     slopes, error = ridge(x[used], (z - centre) / sd)
     index = (x - x[used].mean(axis=0)) @ slopes
-    powers = np.vander(index, degree + 1, increasing=True)
-    # The logarithms of the gaps between a rating's cuts are a sum of a few cosines.
-    gaps, waves = max(len(outcome.cuts) - 1, 0), np.arange(1, min(len(outcome.cuts) - 1, 9))
+    powers = np.vander(index, 2 + flexible, increasing=True)
+    # The logarithms of the gaps between a rating's cuts move by a sum of a few cosines.
+    gaps = np.diff(outcome.cuts)
+    waves = np.arange(1, min(len(gaps), MOST_WAVES + 1) if flexible else 1)
     cosines = (
-        np.cos(np.pi * np.outer((np.arange(gaps) + 0.5) / max(gaps, 1), waves)) / waves
+        np.cos(np.outer(np.linspace(0, np.pi, 2 * len(gaps) + 1)[1::2], waves)) / waves
     )
+    first = 2 + powers.shape[1]  # The parameters are the spread, zeros, powers and waves.
     floor = LEAST_DISPERSION * (family == "count")
     noise = 2.0 if family == "binary" else sd * error
 
     def unpack(p: np.ndarray) -> tuple[Outcome, np.ndarray, float, float]:
-        widths = np.exp(cosines @ p[degree + 3 :])
-        cuts = np.cumsum([0.5, *widths * gaps / (widths.sum() or 1)])[: len(outcome.cuts)]
-        location = centre + sd * index + noise * (powers @ p[2 : degree + 3])
+        widths = gaps * np.exp(cosines @ p[first:])
+        widths *= len(gaps) / (widths.sum() or 1)
+        cuts = np.cumsum([0.5, *widths])[: len(outcome.cuts)]
+        location = centre + sd * index + noise * (powers @ p[2:first])
         spread = floor + noise * np.exp(p[0])
         return replace(outcome, cuts=tuple(cuts)), location, spread, p[1]
 
     def loss(p: np.ndarray) -> float:
         misfit = -Distribution(*unpack(p)).log_density(y).clip(-1e6).sum()
         # A standard normal prior keeps the cuts smooth, and a wide one all else finite.
-        prior = np.sum(p[degree + 3 :] ** 2) / 2 + np.sum(p[: degree + 3] ** 2) / 200
+        prior = np.sum(p[first:] ** 2) / 2 + np.sum(p[:first] ** 2) / 200
         return float(misfit + prior) / len(y)
 
-    bounds = [(-4, 4), (-8, 8), *[(-30, 30)] * (degree + 1), *[(-4, 4)] * len(waves)]
-    best = minimize(loss, np.zeros(len(bounds)), bounds=bounds, options={"ftol": 1e-6})
+    bounds = [(-4, 4), (-8, 8), *[(-30, 30)] * (first - 2), *[(-4, 4)] * len(waves)]
+    best = minimize(loss, np.zeros(len(bounds)), bounds=bounds, options={"ftol": 1e-5})
     fitted, location, spread, zero_logit = unpack(best.x)
     mean = np.exp(location.clip(-30, 30)).mean()
     # The unit of the location is about one row's noise, which suits the learnt prior.
@@ -130,7 +137,7 @@ def fit_pilot(
     )
     units = unit, max(spread, unit / 2), 1.5
     fitted = replace(fitted, centre=(location.mean(), floor, zero_logit), unit=units)
-    parameters = (family != "real") + outcome.zeros + len(waves) / 2
+    parameters = (family != "real") + outcome.zeros + len(waves)
     score = -len(y) * (best.fun + np.log(outcome.step)) - PRICE * parameters
     return Pilot(fitted, location, score)
 

@@ -92,7 +92,7 @@ class Network(FittedGraph, Displayed):
         downstream is sampled afresh, whatever the data say. Give one value or one for each
         row. For a child the value is its total. For a root it sets each column of the
         block; name a column instead to set that one alone. A value is refused if it lies
-        more than half the training range beyond that range.
+        more than half the training range beyond that range, or well off a rating's scale.
         """
         self._require_child(node)
         require_fraction("level", level)
@@ -229,6 +229,7 @@ class Network(FittedGraph, Displayed):
         for key, value in do.items():
             owner, names = self._named("do", key)
             encoding = self.encodings[owner]
+            ends = self.conditionals[owner].outcome.ends if encoding.summed else None
             if encoding.summed:
                 total = _setting(key, value, data.index).to_frame()
                 fixed[key], names = numeric_values(total, min_columns=1), [key]
@@ -243,7 +244,7 @@ class Network(FittedGraph, Displayed):
                     data[name] = own if as_recorded else pivot - own
                 fixed[owner] = encoding.raw(data)
             for name in names if nx.has_path(self.graph, owner, node) else ():
-                encoding.require_learnt(name, fixed[owner])
+                encoding.require_learnt(name, fixed[owner], ends)
         return data, fixed
 
     def _known(self, data: pd.DataFrame, node: Hashable) -> np.ndarray:
