@@ -59,6 +59,7 @@ def candidates(name: str, items: np.ndarray, family: str | None) -> list[Outcome
         zeros = bool(values[0] == 0)
         found += [Outcome(f, zeros=zeros, whole=whole) for f in ("lognormal", "gamma")]
         found += [Outcome("count", zeros=z) for z in sorted({False, zeros}) if whole]
+    ceiling = np.sum(y == high) >= max(5, 0.02 * len(y))
     allowed = {outcome.family for outcome in found}
     if family:
         wanted = {"lognormal", "gamma"} if family == "positive" else {family}
@@ -66,8 +67,10 @@ def candidates(name: str, items: np.ndarray, family: str | None) -> list[Outcome
             raise InputError(f"{name} cannot be {family!r}, which needs {NEEDS[family]}.")
     elif "binary" in allowed:
         wanted = {"binary"}
-    elif "rating" in allowed and (short or np.sum(y == high) >= max(5, 0.02 * len(y))):
-        wanted = {"rating", "count"} if low == 0 else {"rating"}
+    elif "rating" in allowed and (short or ceiling):
+        # Small counts look like ratings, but they thin out and have no reason to stop at 10.
+        open_ended = low == 0 and items.max() != SHORT_SCALE and not (ceiling and high > 3)
+        wanted = {"rating", "count"} if open_ended else {"rating"}
     elif whole:
         # A density stands in for the probability of a whole number only if that is large.
         small = low >= 0 and np.median(y[y > 0]) < SHORT_SCALE
