@@ -12,27 +12,28 @@ from harness import OURS, PEERS, duration, median_seconds, publish, run_worker
 import retailcausal as rc
 
 ROWS = 2000
-# Variables, and the mean number of neighbours in the true graph.
-SMALL = [(3, 2), (20, 2), (20, 6)]
-LARGE = [(100, 2), (100, 4)]
+# Variables, the mean number of neighbours in the true graph, and the shocks.
+SMALL = [(3, 2, "gaussian"), (20, 2, "gaussian"), (20, 6, "gaussian"), (20, 6, "skewed")]
+LARGE = [(100, 2, "gaussian"), (100, 2, "skewed"), (100, 4, "gaussian")]
 
 
 def time_ours(path):
     x = pd.DataFrame(np.load(path))
     seconds = median_seconds(lambda: rc.pc(x), budget=1)
     tabled = median_seconds(lambda: rc.pc(x).edges, budget=1)
-    skeleton = np.argwhere(np.triu(rc.pc(x).search.adjacent)).tolist()
+    skeleton = np.argwhere(np.triu(rc.pc(x, test="fisher").search.adjacent)).tolist()
     print(json.dumps({"seconds": seconds, "tabled": tabled, "skeleton": skeleton}))
 
 
-def compare(variables, neighbours, path):
+def compare(variables, neighbours, shocks, path):
     graph = rc.data.random_dag(variables, neighbours / (variables - 1), (0.3, 0.9))
-    np.save(path, rc.data.simulate_linear(graph, ROWS, "gaussian").data.to_numpy())
+    np.save(path, rc.data.simulate_linear(graph, ROWS, shocks).data.to_numpy())
     ours = run_worker(OURS, "pc_speed.py", "--worker", path)
     theirs = run_worker(PEERS, "peers/run_causal_learn.py", path)
     return {
         "Variables": variables,
         "Mean neighbours": neighbours,
+        "Shocks": shocks,
         "Ours": duration(ours["seconds"]),
         "causal-learn": duration(theirs["seconds"]),
         "Ratio": f"{theirs['seconds'] / ours['seconds']:.1f}",
@@ -48,10 +49,12 @@ def main(quick):
         rows = [compare(*case, path) for case in (SMALL if quick else SMALL + LARGE)]
     publish(
         "pc_speed",
-        f"PC with Fisher's z at 0.05, on {ROWS:,} Gaussian rows from a random graph with "
-        "weights of size 0.3 to 0.9. Times are medians. Ours include the input checks "
-        "and the extra tests of the majority rule, which causal-learn's default does not "
-        "run. Our edge table is made on first use, and is timed apart.",
+        f"PC at 0.05, on {ROWS:,} rows from a random graph with weights of size 0.3 to 0.9. "
+        "Times are medians. Ours has the default, robust test, which costs little unless "
+        "the variables are large in the same rows, as with skewed shocks. causal-learn has "
+        "Fisher's z, and the skeletons are compared under that test. Our times include "
+        "the input checks and the extra tests of the majority rule, which causal-learn's "
+        "default does not run. Our edge table is made on first use, and is timed apart.",
         rows,
         save=not quick,
     )

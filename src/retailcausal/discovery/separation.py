@@ -87,6 +87,10 @@ def require_testable(values: np.ndarray, names: Sequence[Hashable]) -> np.ndarra
                 f"A test needs 4 rows with values of {listed(pair)}; there are {fewest}. "
                 "Leave out columns that are mostly empty."
             )
+        # Filling the holes would hide a column that copies others. Whole rows show it.
+        whole = values[seen.all(axis=1)]
+        if len(whole) > 2 * len(names) and np.ptp(whole, axis=0).all():
+            checks.require_full_rank(whole, names)
         filled = np.where(seen, values, np.nanmean(values, axis=0))
     checks.require_full_rank(filled, names)
     return values
