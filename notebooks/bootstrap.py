@@ -135,7 +135,7 @@ spread
 # %% [markdown]
 # `share` is the share of draws that keep the arrow in that direction: {eval}`f"{spread.share('Pm', 'Pr'):.0%}"` for Pm → Pr. (Each draw's best order is taken on trust. We do not ask whether its arrows would be `decided`.) An arrow that the market lacks can take a fair share, because the draws inherit whatever the sample leans to by chance. If the fit left an edge undecided, a line under the table says so: its tests, too, raise a false alarm now and then. `lower` and `upper` enclose the middle 90% of the weights, counting zero for a draw that drops or reverses the arrow. So the interval allows for the search, as the p-value did not.
 #
-# (The paper calls its [prune factor](lingam.ipynb) a simplified bootstrap. But that rule compares ten pieces of the data, each a tenth as long, and yields only a verdict on which weights to keep.)
+# (The paper calls its [prune factor](lingam.ipynb#the-prune-factor) a simplified bootstrap. But that rule compares ten pieces of the data, each a tenth as long, and yields only a verdict on which weights to keep.)
 #
 # ### Coverage: does 90% mean 90%?
 #
@@ -394,7 +394,7 @@ acyclic
 #
 # ### Two models that fit equally well
 #
-# ICA itself has no objection to loops. It finds $W = I - B$, up to the order and scale of its rows. [LiNGAM](lingam.ipynb) then looks for the one arrangement of the rows that leaves no zero on the diagonal. With a loop there is more than one, because each price appears in the recipe for both prices' shocks. We take the true $W$, try its first two rows both ways round, and turn each arrangement into a $B$ by steps 3 and 4 of Table 2. The printed eigenvalue will tell us which to keep.
+# ICA itself has no objection to loops. It finds $W = I - B$, up to the order and scale of its rows. [LiNGAM](lingam.ipynb#from-sources-to-a-graph) then looks for the one arrangement of the rows that leaves no zero on the diagonal. With a loop there is more than one, because each price appears in the recipe for both prices' shocks. We take the true $W$, try its first two rows both ways round, and turn each arrangement into a $B$ by steps 3 and 4 of Table 2. The printed eigenvalue will tell us which to keep.
 
 # %%
 w = np.eye(3) - haggling.instantaneous

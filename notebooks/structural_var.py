@@ -297,7 +297,7 @@ page.figure(
 check_assumptions(chosen["SIC"][0]).round(3)
 
 # %% [markdown]
-# This juice passes: in the portmanteau row, `holds` is true, so one lag leaves no memory that the test can detect. It fares worse in the rows above, which test LiNGAM's assumptions about the shocks, with the test of independence from [that chapter](lingam.ipynb) and a test of normality that we meet below. The last row asks whether shocks die away, and we [come to it](#if-prices-wander) too. `assumptions_held` boils the table down to one verdict an assumption, which suits many series.
+# This juice passes: in the portmanteau row, `holds` is true, so one lag leaves no memory that the test can detect. It fares worse in the rows above, which test LiNGAM's assumptions about the shocks, with the test of independence from [that chapter](lingam.ipynb#the-test-of-independent-shocks) and a test of normality that we meet below. The last row asks whether shocks die away, and we [come to it](#if-prices-wander) too. `assumptions_held` boils the table down to one verdict an assumption, which suits many series.
 
 # %%
 held = pd.DataFrame([assumptions_held(one) for one in chosen["SIC"]])

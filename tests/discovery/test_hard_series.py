@@ -16,7 +16,7 @@ pytestmark = pytest.mark.parametrize("method", [rc.pc, rc.var_pc, rc.var_lingam]
     [
         (DATA.assign(tax=0.1), "constant.*'tax'"),
         (DATA.assign(dimes=10 * DATA["Pr"]), "'Pr' and 'dimes'"),
-        (DATA.mask(DATA > DATA.quantile(0.9)).assign(dimes=10 * DATA["Pr"]), "'dimes'"),
+        (DATA.mask(DATA.gt(DATA.quantile(0.9))).assign(dimes=10 * DATA["Pr"]), "'dimes'"),
         (DATA.assign(gap=DATA["Pr"] - DATA["Pm"]).iloc[:, ::-1], "'gap', 'Pm' and 'Pr'"),
         (np.random.default_rng(0).normal(size=(5, 8)), "at least 10"),
         (DATA.head(0), "no rows"),
