@@ -186,7 +186,8 @@ def main():
         "network_accuracy",
         f"`fit_network` with its defaults, on {TRAIN} training rows in arbitrary units and "
         f"{TEST:,} held-out rows. For Gaussian outcomes, its mean log-likelihood per "
-        "observation is given over that of least squares, in nats. Coverage is that of the 90% interval. Each line sums up "
+        "observation is given over that of least squares, in nats. Coverage is that of "
+        "the 90% interval. Each line sums up "
         f"{SAMPLES} simulated samples for Flipout and {few} for the others.",
         rows,
         f"Other outcomes, given a price from 1 to 3 and a normal input, over {SAMPLES} samples. "
