@@ -13,7 +13,7 @@ from retailcausal.network import LinearGaussian
 
 QUICK = "--quick" in sys.argv
 SAMPLES, TRAIN, TEST = 2 if QUICK else 10, 350, 1_000
-EFFECTS = 2 if QUICK else 60
+EFFECTS = 2 if QUICK else 50
 # Name: the number of inputs, and the mean and standard deviation of y given them.
 TRUTHS = {
     "Linear, 2 inputs": (2, lambda x: (x[0] - 0.5 * x[1], 1)),

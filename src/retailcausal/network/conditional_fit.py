@@ -95,7 +95,7 @@ def fit_conditional(
     if losses[-1][0] > HOPELESS_NLL + np.log(max(1, y.std())):
         raise diverged(settings, "ended far above that of a constant prediction")
     q = trainer.posterior()
-    spreads = _laplace(model, outcome, q.mean, _best_prior(q, groups, imaginary), x, y)
+    spreads = _laplace(model, outcome, q, _best_prior(q, groups, imaginary), x, rng)
     fitted = Conditional(tuple(parents), model, outcome, q, len(y), logs, spreads)
     return fitted, np.add(losses, [np.log(outcome.step), 0])
 
@@ -125,25 +125,34 @@ def _best_logs(
 
 
 def _laplace(
-    model: Regression, outcome: Outcome, weights: Any, prior_sd: Any, x: Any, y: Any
+    model: Regression, outcome: Outcome, q: Posterior, prior_sd: Any, x: Any, rng: Any
 ) -> np.ndarray:
     """Square roots of the last layer's covariances, by Laplace's approximation.
 
     Independent weights suit a forecast, but understate the doubt about one of several
-    parents that move together. The curvature comes from the rows' squared scores.
+    parents that move together. The curvature is the Fisher information: the squared score
+    of outcomes drawn from the fit, so that an outlier cannot pass for much evidence.
     """
-    apply = plain(model.layers, weights)
-    outputs, places = np.array(model.head(apply, x), float), model.last_layer()
-    design = np.c_[x, np.ones(len(x)), model.features(apply, x)][:, : len(places)]
+    outputs = np.mean(
+        [model.head(plain(model.layers, w), x) for w in q.draw(16, rng)], 0, float
+    )
+    y, places = (
+        outcome.at(*outputs).draw(rng.uniform(1e-6, 1 - 1e-6, len(x))),
+        model.last_layer(),
+    )
+    features = model.features(plain(model.layers, q.mean), x)
+    design = np.c_[x, np.ones(len(x)), features][:, : len(places)]
     spreads = []
     for k, place in enumerate(places.T):
         nudge = 1e-3 * np.eye(model.outputs)[k, :, None]
-        up, down = (outcome.at(*outputs + d).log_density(y) for d in (nudge, -nudge))
+        up, down = (
+            outcome.at(*outputs + d).log_density(y).clip(-1e6, 1e6) for d in (nudge, -nudge)
+        )
         # The spread is a softplus of its weights' sum, and this is that function's slope.
         chain = -np.expm1(-outputs[1] * np.log(2)) / np.log(2) if k == 1 else 1
         scores = design * (chain * (up - down) / 2e-3)[:, None]
-        precision = scores.T @ scores + np.diag(prior_sd[place] ** -2.0)
-        spreads.append(np.linalg.inv(np.linalg.cholesky(precision)))
+        root = np.linalg.qr(np.vstack([scores, np.diag(1 / prior_sd[place])]), mode="r")
+        spreads.append(np.linalg.inv(root).T)
     return np.array(spreads, np.float32)
 
 
