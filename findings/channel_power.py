@@ -4,7 +4,10 @@
 offers = np.linspace(0, 4, 401)
 assert offers[np.argmax(offers * (4 - offers) / 2)] == 2  # the leader's best margin
 
-# Sixteen series
+# What a scanner file holds
+dives = series.index[series.Pm < 0.95 * np.minimum(series.Pm.shift(1), series.Pm.shift(-1))]
+losses = rc.data.mend_lost_signs(juice)[0].loc[rows.index].set_index("week")["loss"]
+assert len(dives) > 2 and losses[dives].mean() > 0.5
 assert 42 not in rows.week.to_numpy()
 assert len(panel) == 16 and juice.margin.min() >= 0 and lift > 2
 
@@ -14,7 +17,7 @@ assert (described["kurtosis"].idxmax(axis=1) == "Q").all()
 assert (np.sign(described["correlation"]) == [1, -1, -1]).all(axis=None)
 assert len(claims) == 6 and held >= 5
 
-# The tempting regression
+# Regression cannot draw an arrow
 assert np.allclose(both["Pr on Pm"][1:], both["Pm on Pr"][1:]) and both["Pr on Pm"][1] > 5
 assert abs(np.subtract(*(x.Pm.corr(x.Pr) for x in news.values()))) < 0.1
 

@@ -1,89 +1,72 @@
 """What the prose of notebooks/study.py states in words."""
 
-# One series, step by step
-assert len(published.fits) == 16 and (published.findings()["lags"] == 1).all()
+# The protocol
+assert len(published) == 16 and (lags == 1).all()
 
-# Table 3: unit roots
-assert all((t.loc["ADF"].pvalue < 0.05).all() for t in tests.values())
-assert abs(ours_adf.median() + np.sqrt(118)) < 1.5 and wander["Pr"] + wander["Pm"] >= 8
-
-# Table 4: Kolmogorov-Smirnov
-assert all((t.loc["KS"].pvalue < 0.05).all() for t in tests.values())
+# Tables 3 to 5
+assert all((t.loc[["ADF", "KS"]].pvalue < 0.05).all() for t in tests.values())
+assert abs(adf_ours + np.sqrt(fit.nobs)) < 1.5 and wander["Pr"] + wander["Pm"] >= 8
 assert ks["as published"].pvalue.iloc[0] < 0.001
 assert 0.158 < ks["as published"].statistic.iloc[0] < 0.36
-
-# Table 5 and Figure 1: Jarque-Bera
 jb = tests["residuals u"].loc["JB"]
 assert (jb.pvalue < 0.05).mean() > 0.75
 assert (jb.statistic.unstack().idxmax(axis=1) == "Q").mean() > 0.5
 assert (np.sign(pd.DataFrame([x.skew() for x in u.values()]).median()) == [-1, -1, 1]).all()
-assert (rejections["u, sound form"] >= 40).all()
+assert min(row.min() for row in rejections.values()) >= 40
+assert rejections["The paper's tables"]["JB"] == 46 and all(theirs["LB-lingam-applies"])
+assert set(lagged.index[~lagged]) == set(tables.USED_RAW)
 
-# PC
-assert not any(each.edges["decided"].any() for each in pc.fits.values())
-assert pc.findings().iloc[:, 2:].value_counts().idxmax() == (
-    "undecided",
-    "undecided",
-    "no edge",
-)
-
-# LiNGAM, as published
+# The graphs
+assert not any(each.edges["decided"].any() for each in pc.values())
+assert np.mean(left_open) > 0.8
 assert back >= 3 * forward
-assert counts.loc["Pieces rerun", "Pm → Pr"] > counts.loc["Pieces rerun", "Pr → Pm"]
+
+# Restoring the signs
+assert linked["As published"] > 0.95 * total
+assert linked["Signs restored"] < linked["As published"] / 2
+assert 16 - counts.loc["Signs restored", "no edge"] <= (forward + back) / 2
+assert (by_drink["Pm → Pr"] > by_drink["Pr → Pm"]).mean() > 0.5
+assert pepper["As published"] == 15 and pepper["Signs restored"] < 4
+assert np.mean(agrees) > 0.85 and cola_wider.mean() > 0.9
+assert wider.loc["Signs restored"].sum() < 0.1 * wider.loc["As published"].sum()
 
 # Choices that should not matter
-lead = by_unit["Pm → Pr"] - by_unit["Pr → Pm"]
-assert (lead.loc[:2] > 0).all() and (lead.loc[10:] < 0).all()
-assert by_unit.loc[2, "Pm → Pr"] > back / 2
-assert counts.loc["Standardised", ["Pr → Pm", "Pm → Pr"]].sum() < forward + back
-assert counts.loc["Signs restored", ["Pr → Pm", "Pm → Pr"]].sum() < forward + back
+for table in (counts, drinks):
+    assert table.loc["Pm in cents", "Pr → Pm"] > table.loc["Pm in cents", "Pm → Pr"]
+    others = table.drop("Pm in cents")
+    assert (others["Pr → Pm"] < others.sum(axis=1) / 2).all()
+assert wider.loc["As published"].idxmax() == "Pm → Pr"
 
-# A clue in Table 4
-assert (colas.Pm < colas.Pr).mean() > 0.9 and wider.mean() < 0.25 and agree.mean() > 0.85
-
-# The sound analysis
-reasons = pd.concat([each.edges for each in sound.fits.values()])["reason"].value_counts()
-assert reasons.get("", 0) < reasons.sum() / 2
-assert reasons["dependent shocks"] > reasons.get("weak evidence", 0)
+# The book's rule
 assert (
-    held["independent shocks"].sum() <= 3 and held["at most one Gaussian shock"].sum() >= 13
+    not pd.concat([counts, drinks])
+    .filter(like="book", axis=0)
+    .filter(like="→")
+    .any(axis=None)
 )
-assert held["no autocorrelation"].sum() < 12
-arrows = counts[["Pr → Pm", "Pm → Pr"]].sum(axis=1)
-assert arrows["Sound, signs restored"] < arrows["Sound"] <= 8
-assert sound.count("Pm → Pr") > sound.count("Pr → Pm")
+assert reasons.mode()[0] == "tied values"
+assert held["independent shocks"] <= 5 and held["non-Gaussian shocks"] >= 13
 
 # Is it just too little data?
-assert shares.loc[("Published", 250), "right"] > 0.75
-assert (
-    shares.loc[("Sound", 112), "reversed"]
-    < 0.01
-    < shares.loc[("Published", 112), "reversed"]
-)
-assert 0.65 < shares.loc[("Sound", 112), "decided"] < shares.loc[("Sound", 250), "decided"]
-cost = by_family["decided", "Sound"].diff(axis=1)["250 rows"]
-assert cost.idxmax() in ("heavy-tailed", "laplace", "mildly skewed")
-assert found["Sound", 112].min() > 0.75 and max(false_lead) < 0.3 * runs
-assert found["Published", 112, "manufacturer"] < 0.85
+assert right[250] > 0.75 and right[1000] > 0.8 and false_lead < 0.3 * runs
+found_leader = planted["retailer"]["Pr → Pm"], planted["manufacturer"]["Pm → Pr"]
+assert all(each["253 weeks"] > runs / 2 for each in found_leader)
+assert sum(found_leader)["112 weeks"] < sum(found_leader)["253 weeks"]
 
-# Exercise 1
-assert rescaled["Sound, thousands"].findings().equals(sound.findings())
-assert (
-    rescaled["Published, thousands"].count("Q → Pr", "Pr and Q") > counts["Q → Pr"].iloc[0]
-)
-assert rescaled["Published, thousands"].count("Pm → Pr") != back
+# Exercises
+assert rescaled["Likelihood, thousands"].equals(rescaled["Likelihood, packs"])
+assert by_unit["Q → Pr"].iloc[1] > by_unit["Q → Pr"].iloc[0] + 3
+assert not rescaled["Protocol, thousands"]["prices"].equals(one["prices"])
+assert blind["reports an arrow"].iloc[0] > 0.9 and blind["reports an arrow"].iloc[1] < 0.3
 
-# Exercise 2
-assert gap < 0.08
-
-# Exercise 3
-assert by_count.loc[1, "right"].min() > 0.8 and by_count.loc[3, "right"].max() < 0.65
-backwards = by_count.loc[3, "reversed"]
-assert backwards["Sound"] < 0.1 < backwards["Published"]
-
-# Quoted by the front page
 export(
     forward=forward,
-    cents_forward=int(counts.loc["Pm in cents", "Pr → Pm"]),
-    undirected=undirected,
+    back=back,
+    drinks=total,
+    drinks_linked=linked["As published"],
+    drinks_linked_restored=linked["Signs restored"],
+    drinks_forward=as_recorded["Pr → Pm"],
+    drinks_forward_restored=as_restored["Pr → Pm"],
+    cents_forward=counts.loc["Pm in cents", "Pr → Pm"],
+    undirected=counts.loc["The book's rule", ["undecided", "no edge"]].sum(),
 )

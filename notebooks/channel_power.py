@@ -18,7 +18,7 @@
 # >
 # > **Prerequisites.** Correlation, least squares, and a little pandas.
 # >
-# > **Time.** About 35 minutes. **Follows** Lai and Bessler (2015), sections I and IV.A.
+# > **Time.** About 70 minutes. **Follows** Lai and Bessler (2015), sections I and IV.A.
 
 # %%
 import matplotlib.pyplot as plt
@@ -31,8 +31,8 @@ from retailcausal.plots import style
 from retailcausal.plots.graphs import draw_graph
 from retailcausal.publishing.page import Page
 from retailcausal.studies.lai_bessler import protocol as lb
-from retailcausal.studies.lai_bessler.claims import Judge
-from retailcausal.studies.lai_bessler.figures import study as plots
+from retailcausal.studies.lai_bessler.claims import judge, shape_cases
+from retailcausal.studies.lai_bessler.figures.study import plot_description
 
 page = Page()  # shows figures with their captions, and holds the book's seed
 
@@ -126,9 +126,10 @@ games.round(2)
 # | Kadiyali, Chintagunta and Vilcassim (2000) | A fitted pricing game, for juice and tuna | The retailer has the greater pricing power | The right equations for demand and for how the firms compete |
 # | Villas-Boas (2007) | Margins implied by rival contracts, for yoghurt | Retailers push wholesale prices down to cost | The right demand and cost equations |
 #
-# The last two are *structural*: they write down the firms' problem and estimate it. One
-# wrong equation can bias the whole answer (Huang, Rojas and Bass 2008, as cited by Lai and
-# Bessler). The paper's proposal is to write down no game at all, and to let an algorithm
+# Kadiyali et al. also tested our three games, and rejected them all: real firms deal with each
+# other in more complex ways. The last two studies are *structural*: they write down the firms' problem and estimate it. One
+# wrong equation can bias the whole answer (Huang, Rojas and Bass 2008).
+# The paper's proposal is to write down no game at all, and to let an algorithm
 # find the arrows. That swaps economic assumptions for statistical ones. Much of Part I is
 # about what those are, and whether they hold.
 #
@@ -141,22 +142,19 @@ games.round(2)
 # four products, the 12-packs and 24-packs of Coke Classic and Pepsi, for 253 weeks from
 # September 1989.
 #
-# > **Our data are a stand-in.** The cola files cannot be shipped with this book. We use
-# > refrigerated orange juice from the same chain, the same stores and some of the same
+# > **Our data are a stand-in.** The cola files cannot be shipped with this book. Apart from
+# > some stored results on other soft drinks, we use refrigerated orange juice from the same chain, the same stores and some of the same
 # > weeks (Montgomery 1997). Juice can show how the methods behave on real prices. It cannot
 # > refute a finding about cola. If you have the cola files,
-# > [Your own data](own_data.ipynb) shows how to run the study on them. The
+# > [the book can run the study on them](../book/building.md#the-book-command). The
 # > [data page](../book/data.md) gives each column's units, and the credits.
 
 # %%
 juice = rc.data.load_juice()
 product = "Tropicana Premium 64 oz"
 rows = juice.query("store == 21 and product == @product")
-rows[["week", "Pr", "margin", "Pm", "Q", "feature"]].head(4).round(2)
-
-# %% tags=["hide-input"]
 first = rows.iloc[0]
-usable = juice.groupby(["store", "product"]).week.agg(lambda week: (week.diff() == 1).sum())
+rows[["week", "Pr", "margin", "Pm", "Q", "feature"]].head(4).round(2)
 
 # %% [markdown]
 # Week 42 is missing, as weeks often are. `feature` marks a week in which the product was
@@ -175,10 +173,31 @@ usable = juice.groupby(["store", "product"]).week.agg(lambda week: (week.diff() 
 
 # %%
 series = rc.data.juice_series(21, product, promotions=True)
+advertised = series.feature > 0.5
+lift = series.Q[advertised].median() / series.Q[~advertised].median()
+best_tenth = series.Q.nlargest(series.Q.count() // 10).sum() / series.Q.sum()
+usable = juice.groupby(["store", "product"]).week.agg(lambda week: (week.diff() == 1).sum())
 
 # %% tags=["hide-input"]
+fig, (top, bottom) = plt.subplots(
+    2, figsize=(style.WIDTH, 4.3), sharex=True, height_ratios=(3, 2)
+)
+for name, label in {"Pm": "Pm, manufacturer's price", "Pr": "Pr, retail price"}.items():
+    top.plot(series[name], color=style.colour(name), drawstyle="steps-mid", label=label)
+bottom.bar(
+    series.index, series.Q, width=0.9, color=style.colour("Q"), label="Q, packs sold"
+)
+for week in series.index[advertised]:
+    for ax in (top, bottom):
+        band = ax.axvspan(week - 0.5, week + 0.5, color="#EBEBEB", linewidth=0, zorder=0)
+band.set_label("advertised week")
+top.set(ylabel="Dollars a pack", xmargin=0.015)
+bottom.set(
+    xlabel="Week (week 1 began on 14 September 1989)", ylabel="Packs a week", xmargin=0.015
+)
+fig.legend(loc="outside upper center", ncols=4)
 page.figure(
-    plots.plot_series(series),
+    fig,
     "one-series",
     data="juice",
     caption=f"{product} in store 21. The shelf price moves in steps and sudden cuts, and "
@@ -187,23 +206,18 @@ page.figure(
     "sold. The tallest bars fall in advertised weeks with low retail prices.",
 )
 
-# %% tags=["hide-input"]
-advertised = series.feature > 0.5
-lift = series.Q[advertised].median() / series.Q[~advertised].median()
-best_tenth = series.Q.nlargest(series.Q.count() // 10).sum() / series.Q.sum()
-
 # %% [markdown]
 # Three things stand out. The shelf price rests at a regular level and drops for a week or
 # two. The typical advertised week sells {eval}`f"{lift:.0f}"` times as much as the typical other one,
 # and the best tenth of the weeks brings {eval}`f"{best_tenth:.0%}"` of all sales. And Pm sometimes
 # dives for a single week, just when Pr does.
 #
-# Those dives look like a supplier paying for a promotion. Be wary: this file holds no
-# negative margin at all, and there is good evidence that sales below cost were recorded
-# without their minus sign. A loss read as a profit puts the computed Pm below Pr when it
-# was really above, so Pm would seem to dive with Pr although the supplier had done nothing.
-# We take the data as recorded for now, as the paper does, and return to
-# [the lost minus sign](accounts.ipynb#the-lost-minus-sign) in Part III.
+# Those dives look like a supplier paying for a promotion. Most are not. The early years of
+# the chain's archive, cola included, record sales below cost without their minus sign. A loss
+# read as a profit puts the computed Pm below Pr when it was really above, so Pm seems to dive
+# although the supplier has done nothing. We take the data as recorded for now, as the paper
+# does. [The study](study.ipynb#restoring-the-signs) shows how much this
+# [lost minus sign](accounts.ipynb#the-lost-minus-sign) matters.
 #
 # ### Sixteen series
 #
@@ -224,6 +238,8 @@ lb.juice_products()
 
 # %% [markdown]
 # ## The shape of the data
+#
+# ### Skewness and kurtosis
 #
 # The paper describes its series by two measures of shape. *Standardise* a variable by
 # taking away its mean $\bar x$ and dividing by its standard deviation $s$, which gives
@@ -249,7 +265,7 @@ described = lb.describe(panel)
 
 # %% tags=["hide-input"]
 page.figure(
-    plots.plot_description(described),
+    plot_description(described),
     "shapes",
     data="juice",
     caption="Quantity is always the most skewed variable and the longest-tailed. The prices "
@@ -264,24 +280,28 @@ page.figure(
 #
 # We find six claims about the colas in section IV.A. Throughout the book we give each claim
 # a card: what was printed, the rule by which we judge it, and what came out. The paper's
-# own words ("most", "in each case") set how many series must agree. A card about cola has
+# own words ("most", "in each case") set how many series must agree. These six cards each have
 # two verdicts. One says whether the claim holds for our stand-in, and the other that the
 # paper's own result cannot be judged without the original data. The cards are gathered in
 # [the claims ledger](../book/ledger.md).
 
-# %% tags=["hide-input"]
-claims = Judge("Juice: four products in the paper's four stores").description(described)
-for claim in claims:
-    page.claim(claim)
+# %%
+claims = [
+    judge(id, stand_in=("Juice", agree)) for id, agree in shape_cases(described).items()
+]
+held = sum(claim.on_stand_in == "holds" for claim in claims)
+weeks_by_store = described["weeks"].unstack()
 
 # %% tags=["hide-input"]
-held = sum(claim.on_stand_in == "holds" for claim in claims)
+page.table(weeks_by_store, "weeks", data="juice", caption="Weeks with data in each series.")
+for claim in claims:
+    page.claim(claim, "weeks" if claim.id == "LB-complete-stores" else "shapes")
 
 # %% [markdown]
 # For juice, {eval}`held` of these {eval}`len(claims)` claims hold. In outline, then, our stand-in looks
 # like the paper's data.
 #
-# ## The tempting regression
+# ## Regression cannot draw an arrow
 #
 # How much of a change in cost is passed on to shoppers? This share is called
 # *pass-through*, and the usual way to measure it is to regress Pr on Pm. But someone who
@@ -303,10 +323,12 @@ pd.DataFrame(both, index=["slope", "t", "R²"]).T.round(2)
 # And the correlation of Pm with Pr is that of Pr with Pm. A regression measures an arrow
 # that we have already drawn. It cannot draw one.
 #
+# ## Which price can move alone?
+#
 # Is there anything else in the data? Let us build two worlds in which we know the answer.
 # The simulator makes cola-like series with the leader that we ask for, and gives both
 # worlds the same means, variances and correlations. Prices linger from week to week, so we
-# look at each week's *surprise*: its residual in a regression on the weeks before. The
+# look at each week's *innovation*: its residual in a regression on the weeks before. The
 # function `fit_var` runs that regression, and [a later chapter](structural_var.ipynb)
 # explains it.
 
@@ -318,8 +340,26 @@ worlds = {
 news = {leader: rc.discovery.fit_var(x).residuals for leader, x in worlds.items()}
 
 # %% tags=["hide-input"]
+fig, axes = plt.subplots(1, 2, figsize=(style.WIDTH, 3.3), sharex=True, sharey=True)
+for ax, (leader, u) in zip(axes, news.items(), strict=True):
+    leads, follows = ("Pr", "Pm") if leader == "retailer" else ("Pm", "Pr")
+    ax.scatter(u.Pm, u.Pr, s=5, alpha=0.3, color=style.colour(leads), linewidths=0)
+    # The simulator cuts a price by about a dollar, so these bounds part the clusters.
+    usual = u[["Pm", "Pr"]].median()
+    moved = u[["Pm", "Pr"]] - usual
+    clusters = {
+        f"{follows} cut alone": (moved[leads].abs() < 0.25) & (moved[follows] < -0.5),
+        f"{leads} cut: {follows} follows": moved[leads] < -0.7,
+    }
+    for text, inside in clusters.items():
+        x, y = u.loc[inside, ["Pm", "Pr"]].median()
+        ax.annotate("", (x, y), tuple(usual), arrowprops={"arrowstyle": "-|>"})
+        ax.text(x, y - 0.42, text, ha="center", size=9, backgroundcolor="#FFFFFFD9")
+    ax.set_title(f"The {leader} leads: correlation {u.Pm.corr(u.Pr):.2f}")
+    ax.set_xlabel("Innovation in Pm (dollars)")
+axes[0].set_ylabel("Innovation in Pr (dollars)")
 page.figure(
-    plots.plot_two_worlds(news),
+    fig,
     "two-worlds",
     data="simulation",
     caption="Two worlds with almost the same correlation have different shapes. The shape "
@@ -336,7 +376,7 @@ page.figure(
 # leader cannot**, because whenever it moves it takes the follower with it.
 #
 # We can see this only because price cuts are lumpy: they are rare and deep, so they form
-# clusters of their own. Were the surprises Gaussian, both clouds would be the same ellipse.
+# clusters of their own. Were the innovations Gaussian, both clouds would be the same ellipse.
 # That is the paper's thesis in one picture. The [PC algorithm](pc.ipynb) uses correlations
 # alone, so it cannot separate these worlds. The paper's other method,
 # [LiNGAM](lingam.ipynb), uses the shape, so it can, as long as the real world is as tidy as
@@ -346,7 +386,8 @@ page.figure(
 #
 # - In a pricing game the leader takes more of the profit. Scanner data lack the costs
 #   needed to measure that directly, so the paper looks for the direction of an arrow.
-# - Pm is not observed. It is computed from Pr and an accounting margin.
+# - Pm is not observed. It is computed from Pr and an accounting margin, which in these
+#   years has lost its minus sign.
 # - Juice resembles the paper's colas: {eval}`held` of {eval}`len(claims)` descriptive claims hold. Its
 #   series are about half as long.
 # - Correlation and regression say nothing about direction. When the data are not Gaussian,
@@ -425,9 +466,9 @@ timing.rename_axis("weeks by which Pm comes later").to_frame().round(2)
 # %% [markdown]
 # ## Reading
 #
-# - Lai and Bessler (2015), sections I and IV.A. The studies in our table are as cited there.
-# - Kadiyali, Chintagunta and Vilcassim (2000), as cited by Lai and Bessler, apply the
-#   structural approach to this chain's juice and tuna.
-# - Montgomery (1997), as cited by the R package `bayesm`, is the source of the juice data.
+# - Lai and Bessler (2015), sections I and IV.A.
+# - Kadiyali, Chintagunta and Vilcassim (2000) apply the structural approach to this chain's
+#   juice and tuna.
+# - Montgomery (1997) is the source of the juice data.
 #
 # Next, [Conditional independence and PC](pc.ipynb) asks how far correlations alone can go.

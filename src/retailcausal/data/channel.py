@@ -12,7 +12,7 @@ logarithms about their normal levels, and :math:`\\theta` the link within a week
 * ``"calendar"``: neither leads, but the shelf price is cut in the weeks of a
   trade deal, by a depth that is drawn without looking at the deal's.
 
-The retailer holds stock, buys ahead when it is cheap, and books its average cost.
+The retailer holds stock, buys ahead when it is cheap, and records its average cost.
 """
 
 from dataclasses import dataclass, fields
@@ -77,7 +77,7 @@ class Channel:
     forward_buy: float = 1.0
     """The extra weeks of stock bought for each 0.1 off the wholesale price."""
     booking: str = "same week"
-    """Whether purchases reach the books in the ``"same week"`` or the ``"next week"``."""
+    """Whether purchases reach the accounts in the ``"same week"`` or the ``"next week"``."""
 
     def __post_init__(self) -> None:
         require_choice("leader", self.leader, LEADERS)
@@ -98,7 +98,7 @@ def simulate_channel(
 ) -> pd.DataFrame:
     """Weekly records of independent runs of a channel.
 
-    An analyst would see ``Pr``, ``Q``, ``feature`` and ``Pm``, the booked cost. The
+    An analyst would see ``Pr``, ``Q``, ``feature`` and ``Pm``, the recorded cost. The
     table also holds what is hidden in real data: the true ``wholesale`` price, the
     packs ``bought`` and the closing ``stock``.
 
@@ -153,7 +153,7 @@ def channel_paths(
 def keep_books(
     paid: np.ndarray, sales: np.ndarray, target: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The booked cost, purchases and closing stock that prices and sales lead to.
+    """The recorded cost, purchases and closing stock that prices and sales lead to.
 
     The retailer buys :math:`X_t`, enough to meet sales and close at its target
     stock. With opening stock :math:`S_{t-1}` and price paid :math:`W_t`, the
@@ -161,7 +161,7 @@ def keep_books(
 
     .. math:: A_t = \\frac{S_{t-1} A_{t-1} + X_t W_t}{S_{t-1} + X_t}.
 
-    Rows are weeks. The books open with the first target, at the first price.
+    Rows are weeks. The accounts open with the first target, at the first price.
 
     >>> paid, sales = np.array([2.0, 1.0]), np.array([50.0, 100.0])
     >>> keep_books(paid, sales, np.array([100.0, 100.0]))[0]

@@ -3,10 +3,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from retailcausal import InputError, data
+from retailcausal import InputError, data, var_lingam, var_pc
+from retailcausal.studies.lai_bessler import claims
 from retailcausal.studies.lai_bessler import protocol as lb
-from retailcausal.studies.lai_bessler import recovery
-from retailcausal.studies.lai_bessler.claims import RULES, Judge
 from retailcausal.studies.lai_bessler.tables import COLAS, USED_RAW, printed_tables
 
 
@@ -46,66 +45,66 @@ def test_the_description_agrees_with_scipy():
     ("leader", "result"), [("retailer", "holds"), ("manufacturer", "fails")]
 )
 def test_the_protocol_and_its_rules_recover_a_planted_leader(leader, result):
-    panel, judge = colas(leader), Judge("simulation")
-    studies = lb.run_variants(panel)
-    published = studies["As published"]
-    claims = [
-        *judge.description(lb.describe(panel)),
-        *judge.diagnostics(published),
-        *judge.graphs(
-            lb.run_pc(panel), published, studies["Prune factor 0.5"], studies["Sound"]
-        ),
-    ]
-    results = {claim.id: claim.on_stand_in for claim in claims}
-    assert set(results) == set(RULES)
-    assert results["LB-retail-leads"] == result
+    panel = colas(leader)
+    fits = lb.fit_each(panel, **lb.PROTOCOL)
+    cases = {
+        **claims.shape_cases(lb.describe(panel)),
+        **claims.table_cases(lb.diagnose(lb.analysed(panel, fits)), [True] * 4),
+        **claims.series_cases(panel, fits),
+        **claims.graph_cases(fits, lb.fit_each(panel, **lb.PROTOCOL, prune_factor=0.5)),
+    }
+    rows = {id: claims.judge(id, stand_in=("simulation", x)) for id, x in cases.items()}
+    assert rows["LB-retail-leads"].on_stand_in == result
     for planted in (
-        "lags",
-        "pc-open",
+        "stationary",
         "skew-signs",
         "correlation-ranks",
         "price-moves-quantity",
     ):
-        assert results[f"LB-{planted}"] == "holds"
-    assert {claim.verdict for claim in claims} == {"needs original data"}
-    assert lb.tally(studies).loc["As published", "Pr → Q"] == 4
-    assert lb.assumptions_held(studies["Sound"]).mean().min() >= 0.5
+        assert rows[f"LB-{planted}"].on_stand_in == "holds"
+    assert {claim.verdict for claim in rows.values()} == {"needs original data"}
+    assert lb.tally(lb.fit_each(panel, var_pc, **lb.PC_PROTOCOL))["undecided"] == 4
 
 
-def test_a_rescaled_price_changes_its_spread_and_no_sound_finding():
-    panel = colas("manufacturer")
-    before = lb.run_lingam(panel, lb.SOUND)
-    after = lb.run_lingam(lb.rescaled(panel, Pm=100), lb.SOUND)
-    np.testing.assert_allclose(before.spread_ratios(), 0.42 / 0.50, rtol=0.15)
-    np.testing.assert_allclose(after.spread_ratios(), 100 * before.spread_ratios())
-    assert after.findings().equals(before.findings())
-    assert lb.price_findings({"cents": after}).sum(axis=1).tolist() == [4]
+def test_the_choice_of_pruning_reaches_every_fit():
+    panel = lb.select_series(data.load_juice(), lb.juice_products())
+    kept = []
+    for options in ({}, {"prune_factor": 0.5}, {"prune": "none"}):
+        fits = lb.fit_each(panel, **lb.PROTOCOL | options)
+        for key, fit in fits.items():
+            assert fit.edges.equals(var_lingam(panel[key], **lb.PROTOCOL | options).edges)
+        kept.append(sum(len(fit.edges) for fit in fits.values()))
+    assert kept[0] < kept[1] < kept[2] == 3 * 16
 
 
-def test_restoring_signs_mends_the_loss_and_keeps_the_gap():
-    weeks = pd.DataFrame({"Pr": 3.0, "Pm": 2.0, "Q": 10.0}, index=range(1, 10))
-    weeks.loc[3], weeks.loc[5] = np.nan, [1.5, 1.0, 90.0]
-    mended = lb.restored({("cola", 21): weeks})["cola", 21]
-    np.testing.assert_array_equal(mended["Pm"], [2, 2, np.nan, *[2] * 6])
+def test_table_5_contradicts_the_claim_that_all_residuals_are_not_normal():
+    cases = claims.table_cases(printed_tables(), [True])
+    all_, nearly = (
+        claims.judge(id, settled_by=("Table 5", cases[id]))
+        for id in ("LB-all-non-normal", "LB-jarque-bera")
+    )
+    assert (all_.ours, all_.verdict) == ("Table 5: 46 of 48.", "partly")
+    assert nearly.verdict == "reproduced"
 
 
-def test_the_papers_ks_test_rejects_gaussian_prices_and_the_sound_one_does_not():
+def test_the_papers_ks_test_rejects_gaussian_prices_and_lilliefors_does_not():
     noise = pd.DataFrame(
         np.random.default_rng(0).normal(3, 0.25, (253, 3)), columns=["Pr", "Pm", "Q"]
     )
-    study = lb.run_lingam({("noise", 1): noise})
-    assert study.analysed()["noise", 1].equals(noise)
-    assert (lb.diagnose(study.analysed()).loc["KS"].pvalue < 0.001).all()
-    assert (lb.diagnose(study.analysed(), published=False).loc["KS"].pvalue > 0.01).all()
+    panel = {("noise", 1): noise}
+    analysed = lb.analysed(panel, lb.fit_each(panel, **lb.PROTOCOL))
+    assert analysed["noise", 1].equals(noise)
+    assert (lb.diagnose(analysed).loc["KS"].pvalue < 0.001).all()
+    assert (lb.diagnose(analysed, published=False).loc["KS"].pvalue > 0.01).all()
 
 
-def test_a_series_that_cannot_be_fitted_is_listed_and_the_rest_go_on():
+def test_a_series_that_cannot_be_fitted_is_left_out_but_a_bad_option_is_refused():
     good = data.simulate_cola().data
-    study = lb.run_lingam({("a", 1): good, ("a", 2): good.assign(Pm=2.0)})
-    assert list(study.fits) == [("a", 1)]
-    assert "constant" in study.left_out["a", 2]
-    with pytest.raises(InputError, match="No series can be fitted"):
-        lb.run_lingam({("a", 2): good.assign(Pm=2.0)})
+    assert list(lb.fit_each({("a", 1): good, ("a", 2): good.assign(Pm=2.0)})) == [("a", 1)]
+    with pytest.raises(InputError, match="constant"):
+        lb.fit_each({("a", 2): good.assign(Pm=2.0)})
+    with pytest.raises(InputError, match="prune"):
+        lb.fit_each({("a", 1): good}, prune="peices")
 
 
 @pytest.mark.parametrize(
@@ -122,21 +121,5 @@ def test_a_series_that_cannot_be_fitted_is_listed_and_the_rest_go_on():
 )
 def test_the_papers_word_sets_the_share_needed(rule, agree, verdict):
     assert (
-        Judge("colas", original=True).claim(rule, np.arange(16) < agree).verdict == verdict
+        claims.judge(rule, settled_by=("colas", np.arange(16) < agree)).verdict == verdict
     )
-
-
-def test_the_simulations_score_easy_and_hopeless_cases():
-    families, methods = {"easy": "bounded", "hopeless": "gaussian"}, {"sound": {}}
-    found = recovery.order_recovery(methods, families, [500], runs=15).groupby("shocks")
-    assert found["right"].mean()["easy"] == 1
-    assert found["decided"].mean()["easy"] > 0.8 > 0.2 > found["decided"].mean()["hopeless"]
-    power = (
-        recovery.moment_trials(families, [500], runs=15).groupby("shocks")["power"].mean()
-    )
-    assert power["easy"] == 1 > 0.3 > power["hopeless"]
-    planted = recovery.planted_leader(methods, [253], runs=8).groupby("leader")["finding"]
-    assert planted.agg(lambda found: found.mode()[0]).to_dict() == {
-        "retailer": "Pr → Pm",
-        "manufacturer": "Pm → Pr",
-    }

@@ -1,14 +1,14 @@
 """Fit the simulated channel to real series by the method of simulated moments."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import least_squares
 
-from retailcausal.checks import require_columns
+from retailcausal.data.bundled import VARIABLES
 from retailcausal.data.channel import Channel, channel_paths
-from retailcausal.display import Displayed
 
 BOUNDS = {
     "link": (0.02, 1.5),
@@ -23,143 +23,77 @@ BOUNDS = {
     "demand_noise": (0.05, 1.5),
     "cover": (0.1, 12.0),
 }
-TARGETS = (
-    "size of Pr surprises",
-    "size of Pm surprises",
-    "size of Q surprises",
-    "skewness of Pr surprises",
-    "skewness of Pm surprises",
-    "persistence of Pr",
-    "persistence of Pm",
-    "correlation, Pr with Pm",
-    "correlation, Pr with Q",
-    "Pm keeps its direction",
-    "Pm unchanged",
-    "mean margin",
-    "weeks below cost",
-)
+HELD_BACK = ["persistence of Q", "skewness of Q", "correlation of Pm and Q", "Pr unchanged"]
 UNCHANGED = 0.005
 # Chances of events move the moments in steps, which a finer difference would miss.
 DIFFERENCE = 0.1
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Calibration(Displayed):
-    """A fitted design, its moments, and the real ones with a row a product.
-
-    ``gaps`` are simulated less real medians, in standard deviations across products.
-    """
-
-    design: Channel
-    simulated: pd.Series
-    observed: pd.DataFrame
-
-    @property
-    def gaps(self) -> pd.Series:
-        """The misfit of each moment, in standard deviations across products."""
-        return (self.simulated - self.observed.median()) / self.observed.std()
-
-    @property
-    def distance(self) -> float:
-        """The root mean square of the gaps of the targeted moments."""
-        return float(np.sqrt((self.gaps[list(TARGETS)] ** 2).mean()))
-
-    def _summary(self) -> tuple[str, dict[str, pd.DataFrame | str]]:
-        headline = f"Leader: {self.design.leader}; distance {self.distance:.2f}"
-        values = {name: [getattr(self.design, name)] for name in BOUNDS}
-        return headline, {"Design": pd.DataFrame(values, index=["fitted"]).T}
-
-
 def moments(paths: Mapping[str, np.ndarray]) -> pd.DataFrame:
     """Summaries of each series, from arrays ``Pr``, ``Pm`` and ``Q`` of weeks by series.
 
-    A *surprise* is the part of a logarithm that its own last value does not predict.
-    NaN marks a gap. The first columns are :data:`TARGETS`; the rest are held back.
+    Spreads, skewnesses and correlations are those of innovations: the part of a logarithm
+    that its own last value does not predict. NaN marks a gap.
     """
-    shelf, cost = paths["Pr"], paths["Pm"]
-    logs = {name: np.log(paths[name]) for name in ("Pr", "Pm", "Q")}
-    found, news = {}, {}
-    for name, x in logs.items():
-        found[f"persistence of {name}"], surprise = _surprises(x)
-        found[f"size of {name} surprises"] = np.nanstd(surprise, axis=0)
-        news[name] = z = _standard(surprise)
-        found[f"skewness of {name} surprises"] = _mean(z * z * z)
-        found[f"kurtosis of {name} surprises"] = _mean((z * z) ** 2)
+    found, z = {}, {}
+    for name in VARIABLES:
+        x = np.log(paths[name])
+        persistence = _mean(_standard(x[1:]) * _standard(x[:-1]))
+        innovation = x[1:] - persistence * x[:-1]
+        z[name] = _standard(innovation)
+        found[f"persistence of {name}"] = persistence
+        found[f"spread of {name}"] = np.nanstd(innovation, axis=0)
+        found[f"skewness of {name}"] = _mean(z[name] ** 3)
     for first, second in (("Pr", "Pm"), ("Pr", "Q"), ("Pm", "Q")):
-        found[f"correlation, {first} with {second}"] = _mean(news[first] * news[second])
-    found["correlation, Pr with next Pm"] = _mean(news["Pr"][:-1] * news["Pm"][1:])
-    for name in ("Pr", "Pm"):
-        change = np.abs(np.diff(logs[name], axis=0))
-        found[f"{name} unchanged"] = _share(change < UNCHANGED, np.isfinite(change))
-    change = np.diff(logs["Pm"], axis=0)
-    moved = np.abs(change) >= UNCHANGED
-    same_way = change[1:] * change[:-1] > 0
+        found[f"correlation of {first} and {second}"] = _mean(z[first] * z[second])
+    changes = {name: np.diff(np.log(paths[name]), axis=0) for name in ("Pr", "Pm")}
+    for name, change in changes.items():
+        found[f"{name} unchanged"] = _share(abs(change) < UNCHANGED, np.isfinite(change))
+    moved = abs(changes["Pm"]) >= UNCHANGED
+    same_way = changes["Pm"][1:] * changes["Pm"][:-1] > 0
     found["Pm keeps its direction"] = _share(same_way, moved[1:] & moved[:-1])
-    found["mean margin"] = _mean(1 - cost / shelf)
-    found["weeks below cost"] = _share(shelf < cost, np.isfinite(shelf))
-    unsigned = _standard(_surprises(np.log(lose_signs(shelf, cost)))[1])
-    found["correlation, Pr with unsigned Pm"] = _mean(news["Pr"] * unsigned)
-    held_back = sorted(set(found) - set(TARGETS), key=str.lower)
-    return pd.DataFrame(found)[[*TARGETS, *held_back]]
-
-
-def lose_signs(shelf: np.ndarray, cost: np.ndarray) -> np.ndarray:
-    """The cost that a file implies if it holds absolute margins, of at most 99%.
-
-    >>> lose_signs(np.array([3.0, 1.5]), np.array([2.0, 2.0])).tolist()
-    [2.0, 1.0]
-    """
-    return np.maximum(shelf - np.abs(shelf - cost), 0.01 * shelf)
+    found["mean margin"] = _mean(1 - paths["Pm"] / paths["Pr"])
+    found["weeks below cost"] = _share(paths["Pr"] < paths["Pm"], np.isfinite(paths["Pr"]))
+    return pd.DataFrame(found)
 
 
 def product_moments(table: pd.DataFrame) -> pd.DataFrame:
     """Each product's :func:`moments`, as medians over its stores."""
-    require_columns(["store", "product", "week", "Pr", "Pm", "Q"], table.columns)
     weeks = range(table["week"].min(), table["week"].max() + 1)
-    wide = table.pivot(index="week", columns=["product", "store"], values=["Pr", "Pm", "Q"])
-    paths = {name: wide[name].reindex(weeks).to_numpy() for name in ("Pr", "Pm", "Q")}
+    wide = table.pivot(index="week", columns=["product", "store"], values=VARIABLES)
+    paths = {name: wide[name].reindex(weeks).to_numpy() for name in VARIABLES}
     return moments(paths).groupby(wide["Q"].columns.get_level_values("product")).median()
 
 
 def calibrate(
-    observed: pd.DataFrame,
-    start: Channel,
-    *,
-    weeks: int = 121,
-    runs: int = 100,
-    seed: int = 0,
-) -> Calibration:
-    """The design nearest to ``observed``, the result of :func:`product_moments`.
+    observed: pd.DataFrame, start: Channel, seed: int = 0
+) -> tuple[Channel, pd.Series]:
+    """The design nearest to ``observed``, from :func:`product_moments`, and its gaps.
 
-    It minimises the sum of squared gaps over :data:`TARGETS`, by moving the
-    parameters in :data:`BOUNDS`. The others, the leader among them, stay as in ``start``.
+    A gap is a simulated moment less the real median, in standard deviations across
+    products. The settings in :data:`BOUNDS` move so as to minimise the sum of squared
+    gaps, but for those :data:`HELD_BACK`. The leader stays as in ``start``.
     """
-    from scipy.optimize import least_squares
 
-    def trial(point: np.ndarray) -> Calibration:
-        design = replace(start, **dict(zip(BOUNDS, np.exp(point).tolist(), strict=True)))
-        paths = channel_paths(design, weeks=weeks, runs=runs, seed=seed)
-        return Calibration(design, moments(paths).mean(), observed)
+    def design(point: np.ndarray) -> Channel:
+        return replace(start, **dict(zip(BOUNDS, np.exp(point).tolist(), strict=True)))
 
-    centre, spread = observed.median()[list(TARGETS)], observed.std()[list(TARGETS)]
+    def gaps(point: np.ndarray) -> pd.Series:
+        paths = channel_paths(design(point), weeks=121, runs=100, seed=seed)
+        return (moments(paths).mean() - observed.median()) / observed.std()
 
-    def gaps(point: np.ndarray) -> np.ndarray:
-        return ((trial(point).simulated[list(TARGETS)] - centre) / spread).to_numpy()
+    def misfit(point: np.ndarray) -> np.ndarray:
+        return gaps(point).drop(HELD_BACK).to_numpy()
 
     def slopes(point: np.ndarray) -> np.ndarray:
-        here, steps = gaps(point), DIFFERENCE * np.eye(len(point))
-        return np.transpose([here - gaps(point - step) for step in steps]) / DIFFERENCE
+        here, steps = misfit(point), DIFFERENCE * np.eye(len(point))
+        return np.transpose([here - misfit(point - step) for step in steps]) / DIFFERENCE
 
     low, high = np.transpose(list(BOUNDS.values()))
     first = np.clip([getattr(start, name) for name in BOUNDS], low, high)
     bounds = (np.log(low), np.log(high))
-    best = least_squares(gaps, np.log(first), slopes, bounds, ftol=0.01, max_nfev=12)
-    return trial(best.x)
-
-
-def _surprises(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    persistence = _mean(_standard(x[1:]) * _standard(x[:-1]))
-    return persistence, x[1:] - persistence * x[:-1]
+    best = least_squares(misfit, np.log(first), slopes, bounds, ftol=0.01, max_nfev=12)
+    return design(best.x), gaps(best.x)
 
 
 def _mean(x: np.ndarray) -> np.ndarray:

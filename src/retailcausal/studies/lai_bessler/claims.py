@@ -1,34 +1,40 @@
 """Lai and Bessler's empirical claims, each with the one rule that judges it.
 
 A claim is about a share of cases, and the paper's own word sets the share needed. The
-same rules judge the juice, as a stand-in, and the colas, when a reader supplies them.
+same rules judge its printed tables, our stand-ins, and the colas if a reader has them.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from operator import ge, gt
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from retailcausal import discovery
 from retailcausal.publishing.claims import Claim, outcome, verdict
-from retailcausal.studies.lai_bessler.protocol import Study, diagnose
+from retailcausal.studies.lai_bessler import protocol as lb
 
 LEVEL = 0.05
+Cases = dict[str, Iterable[bool]]
+"""For each claim, whether each case agrees with it."""
+Counted = tuple[str, Iterable[bool]]
+"""The name of some data, and whether each of their cases agrees with a claim."""
 
 # For each word: the comparison and share for "holds", then the share to pass for "partly".
 WORDS = {
     "every": (ge, 1.0, 0.5, "Holds if true of all; partly if of more than half."),
+    "both": (ge, 1.0, 0.0, "Holds if true of both; partly if of one."),
     "almost all": (ge, 0.9, 0.5, "Holds at 90% or more; partly above 50%."),
+    "reliably": (ge, 0.8, 0.5, "Holds at 80% or more; partly above 50%."),
     "generally": (ge, 0.75, 0.5, "Holds at 75% or more; partly above 50%."),
+    "about 80%": (ge, 0.7, 0.5, "Holds at 70% or more; partly above 50%."),
     "most": (gt, 0.5, 0.25, "Holds above 50%; partly above 25%."),
     "often": (ge, 0.25, 0.0, "Holds at 25% or more; partly if it occurs at all."),
 }
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     """A claim, what the paper prints, the ``cases`` that we count, and the paper's word."""
 
     claim: str
@@ -104,6 +110,12 @@ RULES = {
         "columns that reject at 0.05",
         "almost all",
     ),
+    "LB-all-non-normal": Rule(
+        "All of the estimated residuals reject normality.",
+        "Section V; section I says the same of all the data.",
+        "columns that Jarque-Bera, the one test that ignores units, rejects at 0.05",
+        "every",
+    ),
     "LB-lingam-applies": Rule(
         "No series has more than one Gaussian variable, as LiNGAM requires.",
         "Table 5: the two exceptions are in different series.",
@@ -117,8 +129,8 @@ RULES = {
         "most",
     ),
     "LB-pc-open": Rule(
-        "PC at level 0.1 leaves edges undirected.",
-        "Figures 2 and 3: often.",
+        "PC cannot direct the edges among the two prices and quantity.",
+        "Abstract. Figures 2 and 3: at level 0.1 it often leaves edges undirected.",
         "series in which PC leaves an edge undirected",
         "often",
     ),
@@ -146,175 +158,139 @@ RULES = {
         "series with both arrows at prune factor 0.5",
         "often",
     ),
+    "LB-recovery-80": Rule(
+        "With 250 observations, about 80% of causal orders of three variables are recovered.",
+        "Footnote 16, citing a simulation by Shimizu, Hyvärinen et al. (2006).",
+        "data sets, in our own design, whose order ICA-LiNGAM gets right",
+        "about 80%",
+    ),
+    "LB-one-gaussian": Rule(
+        "LiNGAM is reliable when at most one shock is Gaussian.",
+        "Section IV.B, citing Shimizu, Hoyer et al. (2006).",
+        "data sets of 1,000 rows, with one Gaussian shock, whose order it gets right",
+        "reliably",
+    ),
+    "LB-other-stores": Rule(
+        "Other stores show a similar pricing pattern.",
+        "Section IV.B: Pr → Pm or Pr → Q is seen often, with no count.",
+        "series from other stores with Pr → Pm, since Pr → Q says nothing of who leads",
+        "often",
+    ),
+    "LB-low-share": Rule(
+        "The retailer also leads a brand with a small market share.",
+        "Footnote 21: Canada Dry 2 litre, in both store 78 and store 101.",
+        "stores, of those two, in which the published protocol gives Pr → Pm",
+        "both",
+    ),
+    "LB-kadiyali": Rule(
+        "The arrow agrees with Kadiyali et al. (2000), who give this retailer the greater "
+        "pricing power in juice and tuna.",
+        "Section IV.B: the retailer's share of channel profit was 58.67% for Tropicana and "
+        "66.03% for Minute Maid. The paper does not look for the arrow there.",
+        "categories, of their two, in which most series give Pr → Pm",
+        "both",
+    ),
+    "LB-manufacturer-price": Rule(
+        "The manufacturer's selling price can be computed from the recorded gross margin.",
+        "Section IV.A, for weeks 1 to 253.",
+        "extracts of the archive that record any sale at a loss in the first half of those "
+        "weeks, when all have shelf prices below the usual cost",
+        "every",
+    ),
+    "LB-retailer-power": Rule(
+        "Pr → Pm means that the retailer moves the manufacturer's price, and so has the "
+        "greater pricing power.",
+        "Sections IV.B and V, with the caution that it need not stand for one pricing game.",
+        "conditions met, of two: the protocol gives Pr → Pm in most runs of every design in "
+        "which the retailer leads; and it does so in no other design",
+        "both",
+    ),
 }
 
 
-@dataclass(frozen=True)
-class Judge:
-    """Turns results into ledger rows. ``original`` says that the data are the paper's."""
+def judge(
+    id: str,
+    *,
+    settled_by: Counted | None = None,
+    stand_in: Counted | None = None,
+    remark: str = "",
+) -> Claim:
+    """A claim's row in the ledger. Only ``settled_by`` gives a verdict on the paper.
 
-    data: str
-    original: bool = False
-
-    def claim(self, id: str, cases: Iterable[bool], remark: str = "") -> Claim:
-        """The row for one rule, given whether each case agrees with the claim.
-
-        >>> Judge("juice").claim("LB-retail-leads", [True, True, False]).on_stand_in
-        'partly'
-        """
-        rule, agree = RULES[id], list(cases)
-        passes, full, part, wording = WORDS[rule.word]
-        share = float(np.mean(agree))
-        result = passes(share, full), share > part
-        return Claim(
-            id,
-            rule.claim,
-            rule.printed,
-            ours=f"{sum(agree)} of {len(agree)}. {remark}".strip(),
-            data=self.data,
-            rule=f"Count the {rule.cases}. {wording}",
-            on_stand_in="" if self.original else outcome(*result),
-            verdict=verdict(*result) if self.original else "needs original data",
-        )
-
-    def adopt(self, claim: Claim) -> Claim:
-        """A row that was written for a stand-in, as a row about this judge's data."""
-        if not self.original:
-            return replace(claim, data=self.data)
-        result = verdict(claim.on_stand_in == "holds", claim.on_stand_in == "partly")
-        return replace(claim, data=self.data, on_stand_in="", verdict=result)
-
-    def description(self, table: pd.DataFrame) -> list[Claim]:
-        """Section IV.A's claims, from the table that ``describe`` gives."""
-        r, weeks = table["correlation"], table["weeks"].unstack()
-        cases = {
-            "LB-quantity-kurtosis": _is_top(table["kurtosis"], "Q"),
-            "LB-retail-kurtosis": _is_top(-table["kurtosis"], "Pr"),
-            "LB-quantity-skewness": _is_top(table["skewness"], "Q"),
-            "LB-correlation-signs": (r * [1, -1, -1] > 0).all(axis=1),
-            "LB-correlation-ranks": _is_top(r, "Pr, Pm") & _is_top(-r, "Pr, Q"),
-        }
-        if 45 in weeks and weeks.shape[1] > 1:
-            surplus = weeks.drop(columns=45).sub(weeks[45], axis=0).stack().dropna()
-            cases["LB-complete-stores"] = surplus > 0
-        return [self.claim(id, agree) for id, agree in cases.items() if len(agree)]
-
-    def diagnostics(self, study: Study) -> list[Claim]:
-        """The claims of Tables 3 to 5 and Figure 1, judged on the residuals u."""
-        analysed, lags = study.analysed(), study.findings()["lags"]
-        rejects = diagnose(analysed)["pvalue"] < LEVEL
-        sound = diagnose(analysed, published=False)["pvalue"] < LEVEL
-        raw = lags.index[lags == 0] if (lags == 0).any() else lags.index
-        drift = [
-            discovery.adf(study.series[key]).loc["Pr", "pvalue"] < LEVEL for key in raw
-        ]
-        per_series = rejects["JB"].groupby(["product", "store"]).sum()
-        signs = [
-            (u[["Q", "Pr", "Pm"]].skew() * [1, -1, -1] > 0).all() for u in analysed.values()
-        ]
-        return [
-            self.claim("LB-lags", lags > 0),
-            self.claim(
-                "LB-stationary", rejects["ADF"], f"With a constant: {sound['ADF'].sum()}."
-            ),
-            self.claim("LB-drift", drift),
-            self.claim(
-                "LB-kolmogorov-smirnov",
-                rejects["KS"],
-                f"Lilliefors' test: {sound['KS'].sum()}.",
-            ),
-            self.claim("LB-jarque-bera", rejects["JB"]),
-            self.claim("LB-lingam-applies", per_series >= 2),
-            self.claim("LB-skew-signs", signs),
-        ]
-
-    def graphs(self, pc: Study, published: Study, half: Study, sound: Study) -> list[Claim]:
-        """The claims of Figures 2 and 3. ``half`` is the protocol at prune factor 0.5."""
-        one, low = published.findings(), half.findings()
-        demand = (one["Pr and Q"] == "Pr → Q") | (low["Pr and Q"] == "Pr → Q")
-        collider = (low["Pr and Q"] == "Pr → Q") & (low["Pm and Q"] == "Pm → Q")
-        forward, back = sound.count("Pr → Pm"), sound.count("Pm → Pr")
-        return [
-            self.claim(
-                "LB-pc-open", [not fit.edges["decided"].all() for fit in pc.fits.values()]
-            ),
-            self.claim(
-                "LB-lingam-decides",
-                one["Pr and Pm"] != "no edge",
-                f"The sound analysis decides {forward + back}.",
-            ),
-            self.claim(
-                "LB-retail-leads",
-                one["Pr and Pm"] == "Pr → Pm",
-                f"The reverse: {published.count('Pm → Pr')}. The sound analysis decides "
-                f"Pr → Pm in {forward} and the reverse in {back}.",
-            ),
-            self.claim("LB-price-moves-quantity", demand),
-            self.claim("LB-prune-half", collider),
-        ]
-
-
-def recovery_claim(right: pd.Series) -> Claim:
-    """Footnote 16's row, from ICA-LiNGAM's share of right orders in each shock family."""
-    return Claim(
-        "LB-recovery-80",
-        "With 250 observations, about 80% of causal orders of three variables are recovered.",
-        "Footnote 16, citing a simulation by Shimizu, Hyvärinen et al. (2006).",
-        f"{right.mean():.0%} over {len(right)} shock families, from {right.min():.0%} "
-        f"({right.idxmin()}) to {right.max():.0%} ({right.idxmax()}).",
-        "Our own simulation, not the cited one: complete graphs, weights of size 0.3 to 1.2",
-        "Reproduced if ICA-LiNGAM recovers at least 70% of orders over all families; "
-        "partly above 50%.",
-        verdict=verdict(right.mean() >= 0.7, right.mean() > 0.5),
-    )
-
-
-def one_gaussian_claim(right: pd.Series) -> Claim:
-    """The row on one Gaussian shock, from the share of right orders with 1 and with 3."""
-    return Claim(
-        "LB-one-gaussian",
-        "LiNGAM is reliable when at most one shock is Gaussian.",
-        "Section IV.B, citing Shimizu, Hoyer et al. (2006).",
-        f"{right[1]:.0%} of orders are right with one Gaussian shock, "
-        f"and {right[3]:.0%} with three.",
-        "Simulation: three variables, 1,000 rows, the other shocks uniform",
-        "Reproduced if ICA-LiNGAM recovers at least 80% of orders with one Gaussian shock; "
-        "partly above 50%.",
-        verdict=verdict(right[1] >= 0.8, right[1] > 0.5),
-    )
-
-
-def moment_claims(found: pd.Series, right_by_skewness: pd.Series) -> list[Claim]:
-    """Section III.C's rows.
-
-    ``found`` is how often the paper's rule names the true direction, in each non-Gaussian
-    family. ``right_by_skewness`` is how often the smaller T2 is the true direction's.
+    >>> judge("LB-retail-leads", stand_in=("Juice", [True, True, False])).ours
+    'Juice: 2 of 3.'
     """
-    gains, right = right_by_skewness.diff().dropna(), right_by_skewness.to_numpy()
-    rises = right[-1] - right[0] >= 0.2
-    return [
-        Claim(
-            "LB-moment-direction",
-            "The model with the smaller T2, if not rejected, has the right direction.",
-            "Section III.C, for non-Gaussian data.",
-            f"The rule names the true direction in {found.mean():.0%} of data sets, and in "
-            f"{found.min():.0%} for the hardest family ({found.idxmin()}).",
-            "Simulation: y = 0.8 x + e, 250 rows",
-            "Reproduced if it does so in at least 80% over all families; partly above 50%.",
-            verdict=verdict(found.mean() >= 0.8, found.mean() > 0.5),
-        ),
-        Claim(
-            "LB-further-from-normal",
-            "The further the data are from normality, the more accurate the direction.",
-            "Section I, citing Shimizu and Kano (2008).",
-            f"Right in {right[0]:.0%} of data sets at skewness {right_by_skewness.index[0]:g}, "
-            f"and {right[-1]:.0%} at {right_by_skewness.index[-1]:g}.",
-            "Simulation: the higher-moment test on gamma shocks, 250 rows",
-            "Reproduced if accuracy rises by at least 20 points from the least to the most "
-            "skewed shocks and never falls by more than 15 on the way; partly if it only rises.",
-            verdict=verdict(rises and gains.min() >= -0.15, rises),
-        ),
-    ]
+    rule = RULES[id]
+    passes, full, part, wording = WORDS[rule.word]
+    counts, results = {}, {}
+    for field, counted, word in (
+        ("verdict", settled_by, verdict),
+        ("on_stand_in", stand_in, outcome),
+    ):
+        if counted is not None:
+            data, agree = counted[0], np.fromiter(counted[1], bool)
+            counts[data] = f"{data}: {agree.sum():,} of {len(agree):,}."
+            results[field] = word(passes(agree.mean(), full), agree.mean() > part)
+    return Claim(
+        id,
+        rule.claim,
+        rule.printed,
+        ours=" ".join([*counts.values(), remark]).strip(),
+        data="; ".join(counts),
+        rule=f"Count the {rule.cases}. {wording}",
+        **results,
+    )
+
+
+def shape_cases(described: pd.DataFrame) -> Cases:
+    """Section IV.A's claims, from the table that ``describe`` gives."""
+    r, weeks = described["correlation"], described["weeks"].unstack()
+    cases: Cases = {
+        "LB-quantity-kurtosis": _is_top(described["kurtosis"], "Q"),
+        "LB-retail-kurtosis": _is_top(-described["kurtosis"], "Pr"),
+        "LB-quantity-skewness": _is_top(described["skewness"], "Q"),
+        "LB-correlation-signs": (r * [1, -1, -1] > 0).all(axis=1),
+        "LB-correlation-ranks": _is_top(r, "Pr, Pm") & _is_top(-r, "Pr, Q"),
+    }
+    if 45 in weeks:
+        surplus = weeks.drop(columns=45).sub(weeks[45], axis=0).stack().dropna()
+        cases |= {"LB-complete-stores": surplus > 0} if len(surplus) else {}
+    return cases
+
+
+def table_cases(tables: pd.DataFrame, lagged: Iterable[bool]) -> Cases:
+    """The claims that Tables 3 to 5 settle, from those tables or from ``diagnose``."""
+    rejects = tables["pvalue"] < LEVEL
+    return {
+        "LB-lags": lagged,
+        "LB-stationary": rejects["ADF"],
+        "LB-kolmogorov-smirnov": rejects["KS"],
+        "LB-jarque-bera": rejects["JB"],
+        "LB-all-non-normal": rejects["JB"],
+        "LB-lingam-applies": rejects["JB"].groupby(["product", "store"]).sum() >= 2,
+    }
+
+
+def series_cases(panel: lb.Panel, fits: lb.Fits) -> Cases:
+    """The claims of section IV.B about the data for which the paper prints no number."""
+    raw = [key for key, fit in fits.items() if not fit.lags] or list(fits)
+    skews = (u[["Q", "Pr", "Pm"]].skew() for u in lb.analysed(panel, fits).values())
+    return {
+        "LB-drift": [discovery.adf(panel[key]).loc["Pr", "pvalue"] < LEVEL for key in raw],
+        "LB-skew-signs": [(skew * [1, -1, -1] > 0).all() for skew in skews],
+    }
+
+
+def graph_cases(published: lb.Fits, half: lb.Fits) -> Cases:
+    """The claims of Figures 2 and 3, from the protocol at prune factors 1 and 0.5."""
+    one, low = lb.findings(published), lb.findings(half)
+    return {
+        "LB-lingam-decides": one["prices"] != "no edge",
+        "LB-retail-leads": one["prices"] == "Pr → Pm",
+        "LB-price-moves-quantity": (one["demand"] == "Pr → Q")
+        | (low["demand"] == "Pr → Q"),
+        "LB-prune-half": (low["demand"] == "Pr → Q") & (low["Pm and Q"] == "Pm → Q"),
+    }
 
 
 def _is_top(table: pd.DataFrame, column: str) -> pd.Series:
