@@ -16,25 +16,24 @@ QUICK = "--quick" in sys.argv
 REPEATS, PEER_FITS, EPOCHS = (1, 2, 2) if QUICK else (10, 3, 50)
 
 
-def survey():
-    from retailcausal.studies.rogers.protocol import survey_blocks
+def splits(repeats):
+    from retailcausal.studies.rogers.splits import cross_validation, survey_blocks
 
     simulated = rc.data.simulate_survey()
-    return survey_blocks(simulated.data, simulated.blocks)
+    return cross_validation(*survey_blocks(simulated.data, simulated.blocks), repeats)
 
 
 def protocol_worker(repeats, epochs):
-    from retailcausal.studies.rogers.protocol import run_protocol
+    from retailcausal.studies.rogers.protocol import fit_all
 
-    blocks, target = survey()
-    options = {"inferences": ["flipout"], "networks": ["full"], "epochs": int(epochs)}
+    design = dict(enumerate(splits(int(repeats))))
     start = time.perf_counter()
-    protocol = run_protocol(blocks, target, repeats=int(repeats), **options)
-    table = protocol.curves.pivot(index="split", columns="epoch", values="loss")
+    fits = fit_all(design, ["split"], epochs=int(epochs))
+    table = fits.curves["loss"].unstack("epoch")
     return {
         "seconds": time.perf_counter() - start,
         "curves": table.to_numpy().tolist(),
-        "forecasts": protocol.forecasts.groupby("split")["forecast"].mean().tolist(),
+        "forecasts": fits.scores["mean"].tolist(),
     }
 
 
@@ -53,12 +52,10 @@ def latency_worker(rows, width):
 def run_peer():
     """The peer on the protocol's first folds, as the paper runs it."""
     from retailcausal.network.published_fit import scaled_rows
-    from retailcausal.studies.rogers.protocol import held_out_rows
 
-    blocks, target = survey()
     folds = {}
-    for i, held_out in enumerate(held_out_rows(len(target), 10)):
-        x, y, test = scaled_rows(blocks, target, held_out)
+    for i, split in enumerate(splits(1)):
+        x, y, test = scaled_rows(split["blocks"], split["target"], split["held_out"])
         folds |= {f"x{i}": x[~test], f"y{i}": np.float32(y[~test])}
     with TemporaryDirectory() as folder:
         np.savez(path := Path(folder, "folds.npz"), **folds)

@@ -5,15 +5,24 @@ import sys
 
 from harness import OURS, duration, publish, run_worker
 
+NETWORKS = {"full": [], "no BD": ["BD"], "no SM": ["SM"], "no AS": ["AS"]}
+
 
 def worker(repeats, epochs):
     from retailcausal.data import simulate_survey
-    from retailcausal.studies.rogers.protocol import run_protocol, survey_blocks
+    from retailcausal.studies.rogers.protocol import fit_all
+    from retailcausal.studies.rogers.splits import cross_validation, survey_blocks, without
 
     survey = simulate_survey()
-    inputs = survey_blocks(survey.data, survey.blocks)
-    protocol = run_protocol(*inputs, repeats=repeats, epochs=epochs)
-    print(json.dumps({"fits": len(protocol.fits), "diverged": protocol.diverged}))
+    splits = cross_validation(*survey_blocks(survey.data, survey.blocks), repeats)
+    design = {
+        (i, inference, name): without(split, *removed) | {"inference": inference}
+        for i, split in enumerate(splits)
+        for inference in ("flipout", "vadam", "both")
+        for name, removed in NETWORKS.items()
+    }
+    fits = fit_all(design, ["split", "inference", "network"], epochs=epochs)
+    print(json.dumps({"fits": len(fits.scores)}))
 
 
 def main(quick, whole):
@@ -21,7 +30,6 @@ def main(quick, whole):
     run = run_worker(OURS, "protocol_time.py", "worker", repeats, epochs)
     row = {
         "Fits": f"{run['fits']:,}",
-        "Diverged": run["diverged"],
         "Wall time": duration(run["wall_seconds"]),
         "Peak memory": f"{run['peak_mb']:,.0f} MB",
     }

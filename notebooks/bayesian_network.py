@@ -33,7 +33,7 @@ from retailcausal.plots import style
 from retailcausal.plots.graphs import draw_graphs
 from retailcausal.publishing.page import Page
 from retailcausal.studies.rogers.gradient_noise import gradient_variance
-from retailcausal.studies.rogers.protocol import survey_blocks
+from retailcausal.studies.rogers.splits import survey_blocks
 
 page = Page()
 

@@ -7,22 +7,22 @@
 # *converged* when its loss has stopped falling, and the sooner that happens, the less training it
 # needs.
 #
-# We now run his experiment from start to finish. Much of what he reports appears again. Then we ask
-# the question that the manager cares about and that a loss curve cannot answer: is the forecast any
-# good?
+# We now run his experiment, on simulated surveys and then on a real one. Much of what he reports
+# appears again, and we say which parts depend on our guesses about his data.
 #
 # > **Aims.** After this chapter you can run a repeated cross-validation, split a Bayesian network's
-# > loss into its two parts, tell training loss from predictive skill, and judge a model against
-# > baselines.
+# > loss into its two parts, tell a training loss from a validation loss, and check whether a verdict
+# > survives a change of data.
 # >
 # > **Prerequisites.** [From SEM to Bayesian network](bayesian_network.ipynb) and
 # > [Architecture and tuning](architecture.ipynb).
 # >
-# > **Time.** About 60 minutes. **Follows** Rogers (2020), "Node Permutation", "Results", Figures 1
-# > and 5, and Table 2.
+# > **Time.** About two hours. **Follows** Rogers (2020), "Node Permutation", "Results" and Table 2.
+# > Our copy of the paper lacks its figures, and we have never seen Figures 1 and 5. Ours are
+# > counterparts, made from what the text says of them.
 
 # %%
-from dataclasses import replace
+from itertools import product
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -31,376 +31,245 @@ import pandas as pd
 import retailcausal as rc
 from retailcausal.network import INITIAL_KL, READINGS, fit_published
 from retailcausal.plots import style
-from retailcausal.plots.graphs import draw_graph
+from retailcausal.publishing.claims import Claim, outcome, verdict
 from retailcausal.publishing.page import Page
-from retailcausal.studies.rogers import claims as rogers_claims
-from retailcausal.studies.rogers import protocol as rogers
-from retailcausal.studies.rogers.checks import linear_nll, paired_gap
 from retailcausal.studies.rogers.figures import network as plots
+from retailcausal.studies.rogers.protocol import TABLE_2, fit_all
+from retailcausal.studies.rogers.splits import (
+    baseline_nll,
+    cross_validation,
+    reputation_survey,
+    simulated_splits,
+    survey_blocks,
+    without,
+)
 
 page = Page()
 
 # %% [markdown]
-# ## The protocol
+# ## The protocol: repeated cross-validation
 #
-# There are four networks: the full one of Figure 4, and one without each of its input nodes. The
-# paper's survey is not public, so we use [our stand-in](survey_factors.ipynb#a-stand-in-for-the-survey),
-# in which BD is weak and AS is strong because we planted the published paths.
+# There are four networks: the full one of Figure 4, and one without each of its input nodes. Each
+# is trained in three ways: by **Flipout**, by **Vadam** on ordinary layers, and by **both**
+# together. Vadam takes the form that Rogers describes: it perturbs the output layer only, with
+# one *sample*, or draw of the weights, at each step, and a prior precision of 0.1. Every fit runs
+# for 50 epochs, in batches of 4 rows. These are the defaults of `fit_published`.
+
+# %%
+networks = {"full": [], "no BD": ["BD"], "no SM": ["SM"], "no AS": ["AS"]}
+inferences = ["flipout", "vadam", "both"]
+
+
+def run(splits, counts, **options):
+    """Train each (inference, network) pair on as many splits as its count says."""
+    design = {
+        (inference, network, i): without(split, *networks[network])
+        | {"inference": inference}
+        for (inference, network), count in sorted(counts.items())
+        for i, split in enumerate(splits[:count])
+    }
+    return fit_all(design, ["inference", "network", "split"], **options)
+
+
+# %% [markdown]
+# One fit could be a fluke, so he uses *10-fold cross-validation*. Deal the respondents into ten
+# piles, or *folds*. Train on nine, score on the tenth, and let each pile take its turn. Then shuffle
+# and do it all again, ten times over. Four networks, three ways and 100 splits make 1,200 fits.
+#
+# A build with `--size paper` does just that, on [our stand-in](survey_factors.ipynb#a-stand-in-for-the-survey)
+# for his survey. A seminar has time for only a few splits, and a few folds of 36 firms would be a
+# poor test. So there each split is a fresh survey, with 150 firms held out. Here is one fit.
 
 # %%
 survey = rc.data.simulate_survey(seed=page.seed)
-inputs, total = rogers.survey_blocks(survey.data, survey.blocks)
-
-# %% tags=["hide-input"]
-fig, axes = plt.subplots(1, 4, figsize=(style.WIDTH, 1.9))
-places = {"SM": (0, 1.5), "BD": (0, 0), "AS": (0.8, 0.75), "FP": (2.2, 0.75)}
-for ax, name in zip(axes, rogers.NETWORKS, strict=True):
-    gone = name.removeprefix("no ")
-    arrows = [edge for edge in survey.graph.edges if gone not in edge]
-    draw_graph(arrows, ax, positions=places, hidden=[gone], title=name, size=8)
-page.figure(
-    fig,
-    "four-networks",
-    data="diagram",
-    caption="The four networks; a dashed node is left out. Removing BD should cost little information about FP, and removing AS a great deal.",
-    alt="Four graphs of SM, BD, AS and FP: the full graph, and the graph without BD, without SM and without AS.",
+splits = page.pick(
+    seminar=simulated_splits(6, new=150, seed=page.seed),
+    paper=cross_validation(*survey_blocks(survey.data, survey.blocks), 10, page.seed),
 )
+fit_published(**splits[0])
 
 # %% [markdown]
-# Each is trained in three ways: by **Flipout**, by **Vadam** on ordinary layers, and by **both**
-# together. Vadam takes the form that Rogers describes: it perturbs the output layer only, with
-# one *sample*, or draw of the weights, at each step, and a prior precision of 0.1. Every fit runs
-# for 50 epochs, in batches of 4 rows.
+# The `loss` is the *training loss*: the sum of two parts, each averaged over the epoch. One is
+# `nll`, the misfit of both distributions to the training rows. The other is `kl`, the weights'
+# divergence from their prior, divided by the number of training rows, $n$. `val_loss`, the
+# *validation loss*, is the same sum on the held-out rows. It is taken at the end of the epoch,
+# which is why it starts lower. The held-out NLL scores only the final distribution, so it is about
+# half as large.
 #
-# One fit could be a fluke, so he uses *10-fold cross-validation*. Deal the respondents into ten
-# piles, or *folds*. Train on nine, score on the tenth, and let each pile take its turn. Then shuffle
-# and do it all again, ten times over. Each division into training rows and a held-out fold is a
-# *split*. Four networks, three ways and 100 splits make 1,200 fits. Here is one of them.
+# Now for all of them. Flipout's losses vary little from fit to fit, and Vadam's vary a great deal.
+# So a seminar gives more of its splits to the two Vadam networks that the paper discusses.
 
 # %%
-folds = rogers.held_out_rows(len(total), folds=10, seed=page.seed)
-one = fit_published(inputs, total, held_out=folds[0], seed=page.seed)
-one
+FEW, MANY = page.pick(seminar=(2, 6), paper=(100, 100))
+erratic = {("vadam", "full"): MANY, ("vadam", "no BD"): MANY}
+protocol = run(splits, dict.fromkeys(product(inferences, networks), FEW) | erratic)
+curves = protocol.curves
+
+
+def typical(curves):
+    """The median over splits, since Vadam's first epoch has rare, wild values."""
+    return curves.groupby(["epoch", "inference", "network"]).median()
+
+
+start = typical(curves).loc[1]
+drop = 1 - start.loc["flipout"] / start.loc["flipout", "full"]
 
 # %% [markdown]
-# *Kernel weights* are the weights that we counted in the last chapter, without the biases. The
-# `loss` is the sum of two parts, each averaged over the epoch. One is `nll`, the misfit to the
-# training rows. The other is `kl`, the weights' divergence from their prior, divided by the
-# number of training rows, $n$. `val_loss`, the *validation loss*, is the same sum on the held-out
-# fold. It is taken at the end of the epoch, which is why it starts below the training loss.
-#
-# The network has two distributions, and `nll` adds the misfit of both. The held-out NLL on the
-# last line scores only the final one, so it is about half as large. Inputs are scaled on the
-# training rows alone, so that the held-out fold stays unseen.
-#
-# Now we run the protocol itself.
-
-# %%
-repeats = page.pick(seminar=1, paper=10)
-protocol = rogers.run_protocol(inputs, total, repeats=repeats, seed=page.seed)
-
-# %% [markdown]
-# This run has {eval}`f"{len(protocol.fits) + protocol.diverged:,}"` fits on {eval}`10 * repeats` splits. A fit *diverges* if its loss runs off to
-# infinity, and {eval}`protocol.diverged` of these did. The run is {eval}`page.pick(seminar="one of the paper's ten repeats; build with `--size paper` for them all", paper="the paper's whole protocol")`.
-#
 # ## Figure 1: the headline
 
 # %% tags=["hide-input"]
-curves = protocol.curves
-flipout = curves[curves["inference"] == "flipout"]
-fig, ax = plt.subplots(figsize=(style.WIDTH, 3.2))
-plots.draw_loss(ax, flipout, "full", "loss", label="full network")
-plots.draw_loss(ax, flipout, "no BD", "loss", label="without BD", linewidth=2.4)
+fig, ax = plt.subplots(figsize=(plots.WIDTH, 3.2))
+plots.draw_losses(ax, curves.loc[("flipout", "full"), "loss"], "full network", style.INK)
+plots.draw_losses(ax, curves.loc[("flipout", "no BD"), "loss"], "without BD", style.ORANGE)
 ax.set(
-    xlabel="Epoch",
-    ylabel="Training loss (nats a row)",
-    ylim=0,
-    xticks=[1, *range(10, 51, 10)],
+    ylabel="Training loss\n(nats per observation)", ylim=0, xticks=[1, 10, 20, 30, 40, 50]
 )
 ax.legend()
 page.figure(
     fig,
     "figure-1",
     data="simulated survey",
-    caption="The paper's Figure 1, redrawn. Without BD, Flipout's loss starts at about half the height, "
-    "and the two curves soon meet. Lines are means over the splits, which differ very little.",
-    alt="Two falling loss curves. The full network's starts about twice as high as the one without BD. "
-    "They meet by the tenth epoch.",
+    caption="Our counterpart to the paper's Figure 1. Without BD, Flipout's loss starts at less "
+    "than half the height, and the two curves soon meet.",
+    alt="Two falling loss curves. The full network's starts more than twice as high as the one "
+    "without BD. They are close by the tenth epoch.",
 )
 
-# %% tags=["hide-input"]
-drops = protocol.first_epoch_drop()
-start = protocol.at_epoch(1).mean()
-
 # %% [markdown]
-# The effect is there, and it is large. Removing BD lowers the first epoch's loss from
-# {eval}`f"{start['flipout', 'full']:.1f}"` to {eval}`f"{start['flipout', 'no BD']:.1f}"`, a drop of {eval}`f"{drops.loc['flipout', 'no BD']:.0%}"`. This drop is what the paper means
-# by improved convergence.
+# The effect is there, and it is large. Removing BD lowers the first epoch's training loss by
+# {eval}`f"{drop.loc['no BD', 'loss']:.0%}"`, and its validation loss by
+# {eval}`f"{drop.loc['no BD', 'val_loss']:.0%}"`. We call this share the *drop*. It is what the paper
+# means by improved convergence.
 #
 # Its exact size depends on how the loss is added up, and there
 # [the text and the script differ](architecture.ipynb#the-text-and-the-script). So we run the first
 # epoch under three readings.
 
 # %%
-quick = {
-    "inferences": ["flipout"],
-    "networks": ["full", "no BD"],
-    "repeats": 1,
-    "seed": page.seed,
-}
-first_epochs = {
-    reading: rogers.run_protocol(inputs, total, reading=reading, epochs=1, **quick)
-    for reading in READINGS
-}
+pair = {("flipout", "full"): 4, ("flipout", "no BD"): 4}
+readings = pd.DataFrame(
+    {
+        reading: typical(run(splits, pair, reading=reading, epochs=1).curves).loc[1, "loss"]
+        for reading in READINGS
+    }
+).T["flipout"]
+by_reading = 1 - readings["no BD"] / readings["full"]
 
 # %% tags=["hide-input"]
-readings = pd.DataFrame(
-    {r: run.at_epoch(1).mean()["flipout"] for r, run in first_epochs.items()}
-).T
-readings["drop"] = 1 - readings["no BD"] / readings["full"]
 meanings = {
-    "one likelihood": "the final likelihood, and the KL once",
-    "both heads": "both likelihoods, and the KL once (this chapter)",
-    "script": "the final likelihood twice, the KL two or three times (the script)",
+    "one likelihood": "The final likelihood, and the KL once",
+    "both heads": "Both likelihoods, and the KL once (this book)",
+    "script": "The final likelihood twice, the KL two or three times (the script)",
 }
-shown = readings.round(1).astype(str).assign(drop=readings["drop"].map("{:.1%}".format))
+shown = readings.map("{:.1f}".format).assign(drop=by_reading.map("{:.1%}".format))
 page.table(
     shown.rename(meanings).rename_axis(columns=None),
+    "readings",
     data="simulated survey",
-    caption="Flipout's first-epoch loss under three readings, in nats a row. The paper reports a drop of 62.5%.",
+    caption="Flipout's first-epoch training loss under three readings, in nats per observation. "
+    "The paper reports a drop of 62.5%.",
 )
 
 # %% [markdown]
-# The drop runs from {eval}`f"{readings['drop'].min():.0%}"` to {eval}`f"{readings['drop'].max():.0%}"`, and is larger where the KL carries more of the
-# loss. Rogers's 62.5% is of much the same size. It would be wrong to call a near match a
-# reproduction, since our respondents are simulated. In fact it should make us curious. Why would
-# made-up people give much the same number as real ones?
+# The drop runs from {eval}`f"{by_reading.min():.0%}"` to {eval}`f"{by_reading.max():.0%}"`, and
+# Rogers's 62.5% is of that size. A match to the decimal would be luck, since our respondents
+# are simulated. But why should made-up people give much the same number as real ones?
 #
 # ## Figure 5: every removal
+#
+# The paper's Figure 5 gives a loss curve for each of the twelve cases. Its conclusions turn on
+# where the curves start, so our counterpart shows the first epoch alone, in its two parts.
 
 # %% tags=["hide-input"]
 page.figure(
-    plots.draw_removals(curves),
+    plots.draw_parts(
+        start.loc[list(product(inferences, networks))].rename(plots.METHODS), height=4.9
+    ),
     "figure-5",
     data="simulated survey",
-    caption="The paper's Figure 5, redrawn with epochs on a log scale. Wherever Flipout is used, removing BD "
-    "lowers the early loss most, SM a little and AS hardly at all. Under Vadam alone the large gain is gone. "
-    "Bands hold the middle 80% of splits.",
-    alt="Nine panels of training loss. In the Flipout and Both rows, the curve without BD starts far below "
-    "the full network's, the curve without SM slightly below, and the curve without AS on top of it. In the "
-    "Vadam row all curves start low.",
+    caption="Our counterpart to the paper's Figure 5. What a removal lowers is the KL. Vadam's loss "
+    "has no KL, and there the effect is gone.",
+    alt="Twelve stacked bars. Under Flipout and Both, the KL part is long for the full network, "
+    "less than a third as long without BD, a little shorter without SM and unchanged without AS. "
+    "The four Vadam bars have no KL part.",
 )
 
 # %% [markdown]
-# Under Flipout the drops are {eval}`f"{drops.loc['flipout', 'no BD']:.0%}"` for BD, {eval}`f"{drops.loc['flipout', 'no SM']:.0%}"` for SM and {eval}`f"{drops.loc['flipout', 'no AS']:.1%}"` for AS. It
-# is tempting to conclude, in the spirit of the paper, that the weaker a node's paths are, the
-# more it pays to remove it. The three drops come in exactly that order.
+# Under Flipout the drops are {eval}`f"{drop.loc['no BD', 'loss']:.0%}"` for BD,
+# {eval}`f"{drop.loc['no SM', 'loss']:.0%}"` for SM and {eval}`f"{drop.loc['no AS', 'loss']:z.0%}"`
+# for AS. The weaker a node's paths, the more it pays to remove it, just as the paper would have it.
 #
 # But the nodes differ in a second way. BD has the most columns, and AS enters a layer of only three
 # units. Recall that [every untrained weight pays](bayesian_network.ipynb#every-weight-pays) the same
-# KL, whatever its input means. So we can predict the loss's starting point by hand, with no data
-# but the number of rows: multiply the number of weights by the KL of one untrained weight,
-# `INITIAL_KL`, and divide by $n$.
+# KL, whatever its input means. So we can work out where the KL starts with no data but the number
+# of rows: multiply the number of weights by the KL of one, `INITIAL_KL`, and divide by $n$.
 
 # %%
-n = len(total) - len(folds[0])
-weights = protocol.fits.groupby("network", sort=False)["weights"].first()
-parts = {part: protocol.at_epoch(1, part).mean()["flipout"] for part in ("nll", "kl")}
-
-by_hand = pd.DataFrame({"weights": weights, "KL/n at the start": weights * INITIAL_KL / n})
-by_hand["mean KL/n in epoch 1"] = parts["kl"]
-by_hand["ratio"] = by_hand["mean KL/n in epoch 1"] / by_hand["KL/n at the start"]
+weights = protocol.scores.loc["flipout", "weights"].groupby("network", sort=False).first()
+by_hand = pd.DataFrame(
+    {"weights": weights, "KL/n at the start": weights * INITIAL_KL / 323}
+)
+by_hand["mean in epoch 1"] = start.loc["flipout", "kl"]
+by_hand["ratio"] = by_hand["mean in epoch 1"] / by_hand["KL/n at the start"]
 by_hand.round(2)
 
 # %% [markdown]
-# Each weight's $\sigma$ grows towards the prior's during the first epoch, so the epoch's mean KL
-# is a little below the starting value. But the ratio of the two is almost the same for all four
-# networks. So the number of weights alone tells us the first epoch's KL. How much of the loss is
-# that?
-
-# %% tags=["hide-input"]
-page.figure(
-    plots.draw_first_epoch(parts["nll"], parts["kl"], weights),
-    "first-epoch-parts",
-    data="simulated survey",
-    caption="The first epoch's loss, in its two parts. Removing BD shrinks the KL. The fit to the data barely moves.",
-    alt="Four stacked bars. The NLL part is about equally long in all of them. The KL part is long for the "
-    "full network and less than a third as long without BD.",
-)
-
-# %% tags=["hide-input"]
-fall = {part: values["full"] - values["no BD"] for part, values in parts.items()}
-
-# %% [markdown]
-# Removing BD changes the KL by {eval}`f"{-fall['kl']:+.1f}"` nats a row and the NLL by {eval}`f"{-fall['nll']:+.1f}"`. So the
-# drop lies in the KL. This is why made-up people give much the same number as real ones: it
-# hardly depends on their answers. The KL also explains why Vadam starts at {eval}`f"{start['vadam', 'full']:.1f}"` and
-# Flipout at {eval}`f"{start['flipout', 'full']:.1f}"`. Vadam's loss leaves it out.
+# Each weight's spread grows towards the prior's during the epoch, so the epoch's mean KL is a little
+# below the starting value. But the ratio is almost the same for all four networks: the count of
+# weights sets the red bars. That is why made-up people give much the same drop as real ones.
 #
-# Rogers himself credits the KL for both effects, and he is right. What his design cannot show is
-# that the KL fell because BD is *weak*, since his weakest node is also the one with the most
-# columns. [What speeds convergence](convergence.ipynb) pulls the two apart.
+# Rogers himself credits the KL, both for the drop and for Flipout's higher start, and he is right.
+# What his design cannot show is that the KL fell because BD is *weak*, since his weakest node is
+# also his widest. [The next chapter](convergence.ipynb) pulls the two apart.
 #
 # ## Table 2: where training ends
 #
 # The paper's Table 2 gives the *lowest* validation loss seen in any run. We give ours, and beside it
-# the mean and standard deviation of the last epoch's loss over the splits.
+# the mean validation loss of the last ten epochs.
+
+
+# %%
+def final(curves):
+    return curves.query("epoch > 40").groupby(["inference", "network"]).mean()
+
+
+def in_common(curves):
+    """Only the splits on which every pair was trained: minima need equal chances."""
+    last = curves.reset_index().groupby(["inference", "network"])["split"].max().min()
+    return curves.query(f"split <= {last}")
+
+
+def lowest(curves):
+    return in_common(curves).groupby(["inference", "network"])["val_loss"].min()
+
+
+ends = pd.DataFrame({"paper's lowest": TABLE_2.stack()})
+ends["our lowest"], ends["our final"] = lowest(curves), final(curves)["val_loss"]
+
+printed_change = (TABLE_2.div(TABLE_2["full"], axis=0) - 1).abs().max(axis=None)
+flipout_end = ends.loc["flipout", "our final"]
+our_change = (flipout_end / flipout_end["full"] - 1).abs().max()
 
 # %% tags=["hide-input"]
-ends = protocol.validation_table()
-table_2 = ends.assign(printed=rogers.TABLE_2.stack())[["printed", "lowest", "mean", "sd"]]
 page.table(
-    table_2.map("{:.2f}".format)
-    .rename(plots.METHODS)
-    .set_axis(["paper's lowest", "our lowest", "our mean", "our sd"], axis=1),
+    ends.map("{:.2f}".format).rename(plots.METHODS),
+    "table-2",
     data=["printed", "simulated survey"],
-    caption="Validation loss in nats a row. The paper's data and its way of adding up the loss differ from ours, so compare the patterns and not the levels.",
+    caption="Validation loss in nats per observation. In the paper Vadam's minima are far above the rest; "
+    "ours are not. His data and his sum differ from ours, so compare patterns and not levels.",
 )
-
-# %% tags=["hide-input"]
-final = ends["mean"]["flipout"]
 
 # %% [markdown]
-# As in the paper, removing a node makes little difference to where Flipout ends. Its four means lie
-# between {eval}`f"{final.min():.2f}"` and {eval}`f"{final.max():.2f}"`. Vadam alone is far less steady, and we return to it
-# below. One pattern does not carry over: in the paper Vadam's lowest losses lie well above the
-# other methods', and ours do not.
+# **Removals matter little, as he says.** In the paper no removal moves the lowest loss by more than
+# {eval}`f"{printed_change:.1%}"`. None moves our final Flipout loss by more than
+# {eval}`f"{our_change:.1%}"`. That may look odd, when AS has a path of 0.72 to FP. But most of a loss
+# is noise that no input could explain. A small percentage does not show that a node is dispensable,
+# nor that the network ignores it.
 #
-# Be careful with the rest of the table. A minimum picks the easiest fold at its luckiest epoch, so it
-# rewards the noisiest method: for the full network, Vadam's lowest loss is {eval}`f"{ends.loc[('vadam', 'full'), 'lowest']:.2f}"` and its
-# mean is {eval}`f"{ends.loc[('vadam', 'full'), 'mean']:.2f}"`. Nor can the three methods be ranked by their losses, since two include a KL
-# and one does not.
-#
-# And Flipout's sameness should itself worry us. AS has a path of 0.72 to FP. How can a forecast lose its
-# best predictor and barely notice?
-#
-# ## Does the network predict?
-#
-# To compare models of any kind we need one score: the mean log density that a model gives to
-# held-out firms, with no KL. This *held-out log-likelihood* is the last chapter's held-out NLL
-# with its sign changed, so higher is now better. We also need baselines. The humblest is a
-# **constant**, which ignores every input and forecasts the mean and spread of the training rows.
-# The next is a linear regression, on all the columns or on *three scores*: the totals of SM and
-# AS, and BD's single score. Last comes the package's own network, with its defaults. The
-# published network is scored by its final distribution.
-
-# %%
-splits = rogers.held_out_rows(len(total), folds=10, repeats=repeats, seed=page.seed)
-totals = survey.data[["BD"]].assign(
-    SM=inputs["SM"].sum(axis=1), AS=inputs["AS"].sum(axis=1)
-)
-
-
-def regression(x):
-    return pd.Series([linear_nll(x, total, rows) for rows in splits])
-
-
-def default_network(rows):
-    arrows = [(parent, "FP") for parent in inputs]
-    network = rc.fit_network(arrows, survey.data.drop(rows), survey.blocks, seed=page.seed)
-    return -network.log_likelihood(survey.data.loc[rows]).mean()
-
-
-constant = regression(totals[[]])
-others = {
-    "rc.fit_network, all columns": pd.Series([default_network(rows) for rows in folds]),
-    "Regression, all columns": regression(pd.concat(inputs, axis=1)),
-    "Regression, three scores": regression(totals),
-    "Regression, no BD": regression(totals.drop(columns="BD")),
-    "Regression, no AS": regression(totals.drop(columns="AS")),
-}
-
-# %% tags=["hide-input"]
-held_out = protocol.held_out()
-everything = held_out.join(pd.concat({"other": pd.DataFrame(others)}, axis=1))
-gains = everything.rsub(constant, axis=0)
-page.figure(
-    plots.draw_held_out(gains),
-    "held-out",
-    data="simulated survey",
-    caption="Large dots are means, and small ones are splits. Under Flipout the published network does no better "
-    "than a constant. A regression on three scores beats all twelve of its versions.",
-    alt="A dot plot of held-out log-likelihood relative to a constant. The twelve versions of the published "
-    "network lie near or left of zero. The regressions that include AS, and the package's default network, lie to the right.",
-)
-
-# %% tags=["hide-input"]
-gain = gains.mean()
-other = gain["other"]
-behind = paired_gap(others["Regression, three scores"], held_out["flipout", "full"])
-
-# %% [markdown]
-# We measure each model by its gain on the constant, so that zero means no skill at all. The full
-# Flipout network's gain is {eval}`f"{gain['flipout', 'full']:+.2f}"` nats a row. A regression on three scores gains
-# {eval}`f"{other['Regression, three scores']:+.2f}"`, which puts it {eval}`f"{-behind['gap']:.2f}"` ahead (standard error {eval}`f"{behind['se']:.2f}"`). The fault
-# does not lie with Bayesian networks as such: `rc.fit_network` gains {eval}`f"{other['rc.fit_network, all columns']:+.2f}"` from the
-# same columns. We should not expect it to beat the regression, because our simulated truth is
-# linear.
-#
-# A model that has learnt something shows which nodes matter. The regression's score changes by
-# {eval}`f"{other['Regression, no BD'] - other['Regression, three scores']:+.3f}"` without BD, and by {eval}`f"{other['Regression, no AS'] - other['Regression, three scores']:+.2f}"` without AS. The published network's changes by
-# {eval}`f"{gain['flipout', 'no AS'] - gain['flipout', 'full']:+.2f}"` without AS. To see why, look at what it forecasts.
-
-# %%
-forecasts = protocol.forecasts.query("network == 'full'")
-by_fit = forecasts.groupby(["inference", "split"])["forecast"]
-stuck = (by_fit.mean() < 25.5).groupby("inference").sum()
-spread = by_fit.std().groupby("inference").mean()
-line = np.polyval(np.polyfit(totals["AS"], total, 1), totals["AS"])
-
-# %% tags=["hide-input"]
-shown = forecasts.query("inference == 'flipout' and split < 10")
-fig, ax = plt.subplots(figsize=(style.WIDTH, 3.5))
-ax.plot(totals["AS"], total, "o", color=style.PALE, markersize=4, label="a firm")
-ax.plot(
-    totals["AS"], line, color=style.INK, linewidth=1.2, label="regression on the AS total"
-)
-ax.plot(
-    totals["AS"][shown["row"]],
-    shown["forecast"],
-    ".",
-    color=style.BLUE,
-    label="the network's forecast",
-)
-ax.set(xlabel="AS total (points)", ylabel="FP total (points)")
-fig.legend(loc="outside upper center", ncols=3)
-page.figure(
-    fig,
-    "flat-forecast",
-    data="simulated survey",
-    caption="Each firm's forecast from the full Flipout network that held it out. The forecasts barely follow AS, and those at 25 are stuck on the output's floor.",
-    alt="FP rises with AS in a cloud of firms, and a regression line follows it. The network's forecasts lie in a nearly flat band.",
-)
-
-# %% tags=["hide-input"]
-last_kl = protocol.at_epoch(50, "kl")["flipout", "full"].mean()
-
-# %% [markdown]
-# Within one fit, the forecasts vary from firm to firm by {eval}`f"{spread['flipout']:.2f}"` points (a standard
-# deviation). The regression's vary by {eval}`f"{line.std():.1f}"`. Two things have gone wrong.
-#
-# First, only {eval}`f"{last_kl / by_hand.loc['full', 'KL/n at the start']:.0%}"` of the starting KL is left. So the steep fall in Figure 1 was mostly
-# the weights spreading out to match their prior, and not the network learning about firms. With
-# many more weights than firms, and a prior as wide as $N(0, 1)$, the KL charges more for pinning
-# the weights down than a better fit would repay.
-#
-# Second, in {eval}`int(stuck["flipout"])` of {eval}`10 * repeats` fits the forecast is stuck at
-# [the output's floor](architecture.ipynb#what-the-output-can-say) of 25, though the mean total is
-# {eval}`f"{total.mean():.0f}"`. The unit that should raise it is a ReLU. Once its input is negative for every firm,
-# its output is zero, and a small change in its weights leaves it zero. The gradient then gives no
-# hint of how to improve, and the unit is called *dead*. That is how a network can do worse than a
-# constant. How often it happens depends on the simulated survey. With some seeds nearly every
-# fit sticks. With others only a few do, and the network then draws level with the constant, still
-# far behind the regression.
-#
-# The curve *converged*, then, but to a model that has learnt little. A model that ignores its
-# inputs loses nothing when one of them is taken away.
-#
-# The same network written in TensorFlow Probability's own layers can end on the same floor (see the
-# [benchmarks](../book/benchmarks.md)). Still, this is a finding about our stand-in.
-# The paper reports no baseline, so we cannot tell whether its
-# network did better on the real survey. But its Table 2, in which losing AS does no harm, is what
-# this failure would look like.
+# **The order does not reproduce.** He finds Both lowest, then Flipout, and Vadam far above them.
+# On average over the four networks, we find Vadam lowest. That is no triumph for Vadam: its loss leaves out the KL, and a minimum picks
+# the luckiest epoch of the noisiest method. And our Vadam may differ from his. The script that we
+# have seen covers only Flipout, so we built the other two methods from his text.
 #
 # ## Vadam's rising loss
 #
@@ -410,102 +279,358 @@ last_kl = protocol.at_epoch(50, "kl")["flipout", "full"].mean()
 # authors define it, perturbing every layer.
 
 # %%
-samples = page.pick(seminar=4, paper=10)
-alone = {"inferences": ["vadam"], "networks": ["full"], "repeats": 1, "seed": page.seed}
-vadams = {
-    "As published": replace(protocol, curves=curves.query("split < 10")),
-    f"{samples} samples a step": rogers.run_protocol(
-        inputs, total, samples=samples, **alone
-    ),
-    "Every layer perturbed": rogers.run_protocol(inputs, total, perturb="all", **alone),
+samples = page.pick(seminar=4, paper=20)
+variants = {f"{samples} samples": {"samples": samples}, "Every layer": {"perturb": "all"}}
+vadams = {"As published": curves.loc[["vadam"], ["full"], :]} | {
+    name: run(splits, {("vadam", "full"): MANY // 2}, **options).curves
+    for name, options in variants.items()
 }
+last = pd.DataFrame({name: final(each).iloc[0] for name, each in vadams.items()})
+gap = last.loc["val_loss"] - last.loc["loss"]
 
 # %% tags=["hide-input"]
-fig, axes = plt.subplots(1, 3, figsize=(style.WIDTH, 3.1), sharey=True)
-for ax, (title, run) in zip(axes, vadams.items(), strict=True):
-    own = run.curves.query("inference == 'vadam'")
-    plots.draw_loss(ax, own, "full", "loss", color=style.GREY, label="training")
-    plots.draw_loss(ax, own, "full", "val_loss", color=style.GREEN, label="validation")
-    ax.set(title=title, xlabel="Epoch", ylim=(4, 11))
-axes[0].set_ylabel("Loss (nats a row)")
-axes[2].legend()
+fig, axes = plt.subplots(1, 3, figsize=(plots.WIDTH, 3.3), sharey=True)
+for ax, (title, each) in zip(axes, vadams.items(), strict=True):
+    plots.draw_losses(ax, each["loss"], "training", style.GREY)
+    plots.draw_losses(ax, each["val_loss"], "validation", style.GREEN)
+    ax.set(title=title, ylim=(4, 11), xticks=[1, 25, 50])
+axes[0].set_ylabel("Loss (nats per observation)")
+fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=2)
 page.figure(
     fig,
     "vadam",
     data="simulated survey",
-    caption="The full network under Vadam alone, on ten splits. With only the output perturbed, the training and "
-    "validation losses part company. Perturbing every layer keeps them together.",
-    alt="Three panels of training and validation loss. In the first two, training loss keeps falling while "
-    "validation loss lies above it. In the third, the two curves fall together and level off.",
+    caption="The full network under Vadam alone. The training loss does not rise. The validation "
+    "loss parts from it unless every layer is perturbed. Faint lines are single fits, and bold ones are means.",
+    alt="Three panels of training and validation loss. In the first two, training loss keeps falling "
+    "while validation loss turns away from it. In the third, the two curves fall together.",
 )
 
-# %% tags=["hide-input"]
-rises = protocol.rise()
-overfit = [
-    (run.at_epoch(50, "val_loss") - run.at_epoch(50))["vadam", "full"].mean()
-    for run in vadams.values()
-]
-
 # %% [markdown]
-# The rise is real, and it is in the *validation* loss. Averaged over the four networks, Vadam's
-# validation loss ends {eval}`f"{rises['vadam'].mean():.1f}"` nats a row above its lowest point, against {eval}`f"{rises['flipout'].mean():.2f}"`
-# for Flipout. A model that fits its training rows ever better while it fits new rows worse is
+# We judged the headline on the training loss, and on that loss **there is no rise**. It is the
+# validation loss that turns away, and ends {eval}`f"{gap.iloc[0]:.1f}"` nats above the training
+# loss. A model that fits its training rows ever better while it fits new rows worse is
 # *overfitting*. Here the three unperturbed layers are free to memorise the training rows.
 #
-# More samples do not cure it. The validation loss ends {eval}`f"{overfit[0]:.1f}"` above the training loss with one
-# sample, and {eval}`f"{overfit[1]:.1f}"` above it with {eval}`samples`. Averaging over samples makes the gradient *less*
-# noisy, and leaves the same weights unperturbed. Perturbing every layer leaves a gap of {eval}`f"{overfit[2]:.1f}"`.
-# So Rogers is right that there is too little perturbation. Of his two reasons, the one that
-# matters here is that it reaches only one layer. (A closed gap is not yet a good forecast: a
-# network that learns nothing has no gap either.)
+# Rogers has a good reply. The caption of his Figure 5 ties it to Table 2, which holds validation
+# losses. If both of his figures show that loss, both claims can stand, for the headline's drop
+# appears in it too. Without the figures we cannot tell.
 #
-# ### Does Vadam regularise Flipout?
+# More samples are no cure: with {eval}`samples` the gap is {eval}`f"{gap.iloc[1]:.1f}"`. Averaging
+# over samples makes the gradient *less* noisy, and leaves the same weights unperturbed. Perturbing
+# every layer leaves a gap of {eval}`f"{gap.iloc[2]:z.1f}"`. So he is right that there is too little
+# perturbation, and of his two reasons the one that matters is that it reaches only one layer.
 #
-# To *regularise* a model is to restrain it, so that it does better on new rows. Rogers suggests
-# that Vadam does this for Flipout, and the two together, the row called Both, do have the lowest
-# losses in his Table 2. We compare held-out scores, split by split.
+# ## The same experiment on a real survey
+#
+# A simulation holds only what we put in it. So we repeat the experiment on real customers of mobile
+# networks, whose survey has much the shape of his. The quality of the service plays SM's part. What
+# customers think of the firm (how likeable, competent and satisfying it is) plays AS's, and their
+# loyalty plays FP's. Four demographic questions become dummies, as BD's did.
 
 # %%
-benefit = pd.DataFrame(
-    {
-        name: paired_gap(held_out["flipout", name], held_out["both", name])
-        for name in rogers.NETWORKS
-    }
-).T
-benefit["Both, against a constant"] = gain["both"]
-benefit.rename(columns={"gap": "Both's gain on Flipout"}).round(2)
+customers = reputation_survey()
+blocks = {
+    "SM": list(customers.filter(regex=r"qual_\d")),
+    "BD": ["age", "education", "occupation", "nphh"],
+    "AS": list(customers.filter(regex="like_|comp_|cusa")),
+    "FP": list(customers.filter(like="cusl_")),
+}
+model = [f"{node} =~ {' + '.join(blocks[node])}" for node in ("SM", "AS", "FP")]
+model += ["AS ~ SM + BD", "FP ~ AS + SM + BD", "SM ~~ BD"]
+score = rc.data.nominal_score(customers[blocks["BD"]])
+sem = rc.fit_sem("\n".join(model), customers.assign(BD=score))
+sem.paths.set_index(["cause", "effect"])[["std_all", "std_lower", "std_upper"]].round(2)
 
 # %% [markdown]
-# On average, adding Vadam changes the held-out log-likelihood by {eval}`f"{benefit['gap'].mean():+.2f}"` nats a row, a figure
-# that varies with the seed. A gain supports the paper. But it need not be regularisation, for Flipout had
-# no overfitting to restrain. Noise in the output layer can also revive a dead unit: the full network is
-# stuck at 25 in {eval}`int(stuck["both"])` fits under Both, against {eval}`int(stuck["flipout"])` under Flipout. In any case the
-# result stands at {eval}`f"{gain['both'].mean():+.2f}"` against the constant, so it is still no useful forecast.
-#
-# ## The claims
-#
-# Here are the chapter's rows for the [claims ledger](../book/ledger.md). A stand-in can show that
-# a result is plausible, or that an argument has a gap. It cannot overturn a result about the real
-# survey.
+# Among these {eval}`len(customers)` customers, too, the demographics are the weakest node. Loyalty's
+# three items run from 1 to 7, so the middle of their total is 12. Rogers puts the middle of his
+# scale at the output's floor of 25, and we follow him by adding 13. We train the networks that his
+# claims are about, on ten-fold splits.
+
+# %%
+inputs, loyalty = survey_blocks(customers, blocks)
+real_splits = cross_validation(
+    inputs, loyalty + 13, page.pick(seminar=1, paper=3), page.seed
+)
+counts = (
+    {("flipout", network): FEW for network in networks} | {("both", "full"): FEW} | erratic
+)
+real = run(real_splits, counts | dict.fromkeys(pair, len(real_splits)))
+
+real_start = typical(real.curves).loc[(1, "flipout"), "loss"]
+real_drop = 1 - real_start / real_start["full"]
+skills = real.scores["skill"]["flipout"].unstack("network")[["full", "no BD"]]
+skills["regression"] = [baseline_nll(s) - baseline_nll(s, "SM", "AS") for s in real_splits]
+skill = skills.median()
+stuck = (real.scores["mean"]["flipout"] < 25.5).groupby("network").sum()
 
 # %% tags=["hide-input"]
-for claim in rogers_claims.judge(
-    protocol, vadams[f"{samples} samples a step"], samples, constant
-):
-    page.claim(claim)
+page.figure(
+    plots.draw_dots(
+        skills, "Skill: held-out log-likelihood above a\nconstant's (nats per observation)"
+    ),
+    "real-survey",
+    data="reputation",
+    caption="On a real survey the Flipout network beats a constant in most folds, and loses nothing "
+    "without the demographics. A regression on two totals does better still. Small dots are folds, "
+    "and large ones are means.",
+    alt="Three rows of dots, for the full network, the network without BD and a regression. Most "
+    "dots lie right of zero. The regression's lie furthest right.",
+)
 
 # %% [markdown]
+# The headline appears again. Removing the {eval}`inputs['BD'].shape[1]` demographic dummies lowers
+# the first epoch's loss by {eval}`f"{real_drop['no BD']:.0%}"`, against
+# {eval}`f"{real_drop['no SM']:.0%}"` for SM and {eval}`f"{real_drop['no AS']:z.0%}"` for AS.
+#
+# The figure answers the manager's other question, by the
+# [skill](architecture.ipynb#does-the-network-predict-held-out-nll-and-skill) of the forecasts. The
+# full network's is {eval}`f"{skill['full']:z.2f}"` in the median fold, and without BD it is
+# {eval}`f"{skill['no BD']:.2f}"`. A regression on two totals reaches
+# {eval}`f"{skill['regression']:.2f}"`. The means count the fits that stuck on the floor as well:
+# {eval}`int(stuck['full'])` of {eval}`len(real_splits)` for the full network, whose mean is
+# {eval}`f"{skills['full'].mean():z.2f}"`, and {eval}`int(stuck['no BD'])` without BD. So on real answers
+# the published network usually predicts, and Rogers's advice to prune it costs nothing.
+#
+# ## How each verdict varies with the scale
+#
+# We had to [guess the mean of FP](architecture.ipynb#what-the-output-can-say), and the guess decided
+# whether the network could predict. Does it decide anything else? We rerun the experiment with the
+# mean total at 25 and at 35, and take the same measures from every run.
+
+
+# %%
+def at_scale(fp_mean):
+    surveys = simulated_splits(min(MANY, 30), new=150, seed=page.seed, fp_mean=fp_mean)
+    return run(surveys, counts)
+
+
+worlds = {
+    "mean 25": at_scale(2.5),
+    "mean 30": protocol,
+    "mean 35": at_scale(3.5),
+    "real": real,
+}
+
+
+def measure(curves):
+    first = typical(curves).loc[1]
+    end = final(in_common(curves))["val_loss"]
+    loss, kl = first["loss"]["flipout"], first["kl"]["flipout"]
+    low = lowest(curves).xs("full", level="network")
+    smooth = curves.loc["vadam", "full"].groupby("epoch").mean().rolling(5).mean()
+    rise = smooth.iloc[-1] - smooth.min()
+    midway = curves.loc["vadam", "loss"].groupby(["network", "split"]).median()
+    return {
+        "drop BD": 1 - loss["no BD"] / loss["full"],
+        "drop other": 1 - loss[["no SM", "no AS"]].min() / loss["full"],
+        "KL share": (kl["full"] - kl["no BD"]) / (loss["full"] - loss["no BD"]),
+        "head start": loss["full"] - first["loss"]["vadam", "full"],
+        "KL": kl["full"],
+        "final change": (end["flipout"] / end["flipout", "full"] - 1).abs().max(),
+        "Vadam's minimum": low["vadam"] - low["flipout"],
+        "Both's minimum": low["both"] - low["flipout"],
+        "Both's end": end["both", "full"] - end["flipout", "full"],
+        "training rise": rise["loss"],
+        "validation rise": rise["val_loss"],
+        "Vadam no BD": (midway["no BD"] - midway["full"]).mean(),
+    }
+
+
+m = pd.DataFrame({name: measure(fits.curves) for name, fits in worlds.items()}).T
+
+# %% tags=["hide-input"]
+labels = {
+    "drop BD": "Flipout's drop without BD",
+    "drop other": "The larger drop without SM or AS",
+    "KL share": "The KL's part in BD's drop",
+    "final change": "Largest change in the final loss",
+    "head start": "First loss: Flipout less Vadam",
+    "KL": "Flipout's KL/n in that epoch",
+    "Vadam's minimum": "Lowest loss: Vadam less Flipout",
+    "Both's minimum": "Lowest loss: Both less Flipout",
+    "Both's end": "Final loss: Both less Flipout",
+    "training rise": "Vadam's rise, training",
+    "validation rise": "Vadam's rise, validation",
+    "Vadam no BD": "Vadam's training loss: no BD less full",
+}
+shares, nats = list(labels)[:4], list(labels)[4:]
+shown = m[shares].map("{:.0%}".format).join(m[nats].map("{:z.1f}".format))
+page.table(
+    shown.T.rename(labels),
+    "measures",
+    data=["simulated survey", "reputation"],
+    caption="The same measures at three scales of FP and on the real survey. Differences are in nats "
+    "per observation. Lowest and final losses are validation losses.",
+)
+
+# %% [markdown]
+# Each claim of the paper now becomes a rule, which we apply to every column. One claim is new: Rogers
+# suggests that Vadam *regularises* Flipout, or restrains it so that it does better on new rows,
+# because the two together have the lowest losses in Table 2. We ask for about half of the margin
+# that he prints.
+
+# %%
+rules = {
+    "Removing BD cuts the first loss": m["drop BD"] >= 0.4,
+    "Other removals help less": m["drop other"] < m["drop BD"] / 2,
+    "The drop lies in the KL": m["KL share"] >= 0.9,
+    "The KL makes Flipout start higher": m["head start"].between(0, 2 * m["KL"]),
+    "Final losses differ little": m["final change"] < 0.1,
+    "Table 2's order": (m["Both's minimum"] < 0) & (m["Vadam's minimum"] > 0),
+    "Vadam regularises Flipout": m["Both's end"] < -0.2,
+    "Vadam's training loss rises": m["training rise"] > 0.25,
+    "Vadam's validation loss rises": m["validation rise"] > 0.25,
+    "Vadam suffers without BD": m["Vadam no BD"] > 0.25,
+}
+held = pd.DataFrame(rules)
+
+# %% tags=["hide-input"]
+page.table(
+    held.T.map({True: "yes", False: "no"}.get),
+    "verdicts",
+    data=["simulated survey", "reputation"],
+    caption="Does each claim hold? Those about Flipout's first epoch do at every scale and on real "
+    "answers. Table 2's order does nowhere.",
+)
+
+# %% [markdown]
+# The first four claims hold everywhere, because they follow from the count of weights. The last two
+# vary with the data: at a mean of 25 Vadam learns next to nothing, so it can
+# neither overfit nor miss a node. Adding Vadam to Flipout does not give the margin of Table 2.
+#
 # ## Findings
 #
-# - Removing BD lowers Flipout's first-epoch loss by {eval}`f"{drops.loc['flipout', 'no BD']:.0%}"` here, and by {eval}`f"{readings['drop'].min():.0%}"` to
-#   {eval}`f"{readings['drop'].max():.0%}"` over three readings of the loss. The paper reports 62.5%.
-# - The drop lies in the KL, which follows the number of weights. The fit to the data barely moves.
-# - Flipout's final losses are alike with and without each node, as in the paper. Here the reason is that the
-#   network forecasts no better than a constant. A regression beats it by {eval}`f"{-behind['gap']:.2f}"` nats a row.
-# - Vadam's validation loss rises because its unperturbed layers overfit. More samples do not mend that.
-# - For the manager: leaving out the buyer's background costs the forecast almost nothing. The evidence
-#   is the held-out score of a model that works, and not the height of a loss curve.
+# - Removing BD lowers Flipout's first-epoch loss by {eval}`f"{by_reading.min():.0%}"` to
+#   {eval}`f"{by_reading.max():.0%}"`, over three readings of the loss. The paper reports 62.5%. On a
+#   real survey the drop is {eval}`f"{real_drop['no BD']:.0%}"`.
+# - The drop lies in the KL, as Rogers says, and the KL follows the number of weights.
+# - Final losses are alike with and without each node, as in Table 2. That table's order of the three
+#   methods does not reproduce.
+# - Vadam's training loss does not rise. Its validation loss can, because the unperturbed layers
+#   overfit, and more samples do not mend that.
+# - For the manager: on the real survey, leaving out the demographics cost the forecast nothing. The
+#   evidence for that is a held-out score, and not the height of a loss curve.
 #
+# These are the chapter's rows in the [claims ledger](../book/ledger.md).
+
+
+# %% tags=["hide-input"]
+def span(name, form="z.1f"):
+    return " to ".join(
+        dict.fromkeys(f"{end:{form}}" for end in m[name].agg(["min", "max"]))
+    )
+
+
+def judged(name, partly=False):
+    results = held[name].all(), held[name].any() or partly
+    return {
+        "data": "Simulated surveys at three scales, and a real survey of customers",
+        "on_stand_in": outcome(*results),
+        "verdict": verdict(*results),
+    }
+
+
+EVERYWHERE = "on all four data sets. Partly: on some."
+page.claim(
+    Claim(
+        id="R-first-epoch-drop",
+        claim="Under Flipout, removing BD cuts the first epoch's loss sharply.",
+        printed="62.5%",
+        ours=f"{span('drop BD', '.0%')}. The effect reproduces; its exact size depends on how the "
+        "loss is summed. Whether BD's weakness causes it is a separate claim, R-weakest-path",
+        rule=f"The drop is at least 40% {EVERYWHERE}",
+        **judged("Removing BD cuts the first loss"),
+    ),
+    evidence="figure-1",
+    related=["R-weakest-path"],
+)
+for claim, evidence in {
+    Claim(
+        id="R-other-removals",
+        claim="Under Flipout, removing SM or AS helps less than removing BD.",
+        printed="Figure 5, as the text describes it",
+        ours=f"The larger of their drops is {span('drop other', '.0%')}",
+        rule=f"Both drops are under half of BD's {EVERYWHERE}",
+        **judged("Other removals help less"),
+    ): "figure-5",
+    Claim(
+        id="R-kl-mechanism",
+        claim="Removing BD improves the loss by reducing the KL divergence.",
+        printed="Stated in words",
+        ours=f"The KL falls by {span('KL share', '.0%')} of what the loss does",
+        rule=f"The KL is at least 90% of the first epoch's drop {EVERYWHERE}",
+        **judged("The drop lies in the KL"),
+    ): "figure-5",
+    Claim(
+        id="R-flipout-starts-higher",
+        claim="Flipout's loss starts above Vadam's, mainly because of the KL.",
+        printed="Stated in words",
+        ours=f"Higher by {span('head start')} nats per observation; the KL adds {span('KL')}",
+        rule=f"It starts higher, and the KL is over half of the gap, {EVERYWHERE}",
+        **judged("The KL makes Flipout start higher"),
+    ): "figure-5",
+    Claim(
+        id="R-final-loss",
+        claim="Removing any one node makes almost no difference to the final loss.",
+        printed=f"Table 2: at most {printed_change:.1%}",
+        ours=f"Flipout's final validation loss moves by at most {m['final change'].max():.0%}",
+        rule=f"Each removal changes it by less than 10% {EVERYWHERE}",
+        **judged("Final losses differ little"),
+    ): "table-2",
+    Claim(
+        id="R-table2-order",
+        claim="Both reaches the lowest validation loss, then Flipout, then Vadam.",
+        printed="Full network: 7.73, 8.19, 10.05",
+        ours="At a mean of 30: {both:.2f}, {flipout:.2f}, {vadam:.2f}. Our Vadam is built from his "
+        "text".format(**ends["our lowest"].xs("full", level="network")),
+        rule=f"The full network's minima come in that order {EVERYWHERE}",
+        **judged("Table 2's order"),
+    ): "table-2",
+    Claim(
+        id="R-vadam-rises",
+        claim="Under Vadam alone, the loss falls quickly and then rises.",
+        printed="Figure 5, which we have not seen",
+        ours=f"The training loss, on which we judge the headline, rises by {span('training rise')} "
+        f"nats per observation. The validation loss rises by {span('validation rise')}",
+        rule="The smoothed training loss ends more than 0.25 above its low point on all four data "
+        "sets. Partly: either loss does on some.",
+        **judged(
+            "Vadam's training loss rises", held["Vadam's validation loss rises"].any()
+        ),
+    ): "vadam",
+    Claim(
+        id="R-vadam-removal",
+        claim="Under Vadam alone, convergence suffers when BD is removed.",
+        printed="Stated in words",
+        ours=f"The training loss is higher without BD by {span('Vadam no BD')} nats per observation",
+        rule=f"In the median epoch it is higher by more than 0.25 {EVERYWHERE}",
+        **judged("Vadam suffers without BD"),
+    ): "measures",
+    Claim(
+        id="R-vadam-samples",
+        claim="Vadam does badly for want of Monte Carlo samples.",
+        printed="Conjectured; only one sample was tried",
+        ours=f"Validation less training loss: {gap.iloc[0]:.1f} with one sample, {gap.iloc[1]:.1f} "
+        f"with {samples}, and {gap.iloc[2]:z.1f} with one sample and every layer perturbed",
+        data="Simulated surveys",
+        rule="More samples halve the final gap between the two losses.",
+        on_stand_in=outcome(gap.iloc[1] < gap.iloc[0] / 2),
+        verdict=verdict(gap.iloc[1] < gap.iloc[0] / 2),
+    ): "vadam",
+    Claim(
+        id="R-vadam-regularises",
+        claim="Added to Flipout, Vadam acts as a regulariser.",
+        printed="Full network: 7.73 against 8.19",
+        ours="It changes the final validation loss by " + span("Both's end", "+z.1f"),
+        rule=f"It lowers that loss by more than 0.2 nats per observation {EVERYWHERE}",
+        **judged("Vadam regularises Flipout"),
+    ): "measures",
+}.items():
+    page.claim(claim, evidence=evidence)
+
+# %% [markdown]
 # ## Exercises
 #
 # **Exercise 1.** Table 2 reports minima. Using the curves that we already have, show how the lowest
@@ -518,16 +643,11 @@ for claim in rogers_claims.judge(
 # order of the splits is arbitrary, so we average over many shuffles of it.
 
 # %% tags=["solution"]
-vadam_full = curves.query("inference == 'vadam' and network == 'full'")
-each = vadam_full.groupby("split")["val_loss"].agg(["min", "last"]).to_numpy()
+minima = curves.loc[("vadam", "full"), "val_loss"].groupby("split").min().to_numpy()
 rng = np.random.default_rng(page.seed)
-shuffled = np.array([rng.permutation(each) for _ in range(2000)])
-searched = {
-    k: (shuffled[:, :k, 0].min(axis=1).mean(), shuffled[:, :k, 1].mean())
-    for k in (1, 2, 5, len(each))
-}
-running = pd.DataFrame(searched, ["lowest", "mean at the end"]).T.rename_axis("splits")
-running.round(2)
+shuffled = np.array([rng.permutation(minima) for _ in range(2000)])
+running = {k: shuffled[:, :k].min(axis=1).mean() for k in (1, 2, len(minima))}
+pd.Series(running, name="lowest loss").rename_axis("splits").round(2).to_frame()
 
 # %% [markdown]
 # **Exercise 2.** Suppose that the survey had 1,000 respondents. Will the first epoch's loss still drop as
@@ -540,18 +660,15 @@ running.round(2)
 
 # %% tags=["solution"]
 large = rc.data.simulate_survey(1000, seed=page.seed)
-larger = rogers.run_protocol(
-    *rogers.survey_blocks(large.data, large.blocks), epochs=1, **quick
-)
-large_drop = larger.first_epoch_drop().loc["flipout", "no BD"]
-print(
-    f"{len(total)} respondents: {drops.loc['flipout', 'no BD']:.0%}; 1,000: {large_drop:.0%}"
-)
+folds = cross_validation(*survey_blocks(large.data, large.blocks), seed=page.seed)
+larger = typical(run(folds, pair, epochs=1).curves).loc[(1, "flipout"), "loss"]
+large_drop = 1 - larger["no BD"] / larger["full"]
+print(f"359 respondents: {drop.loc['no BD', 'loss']:.0%}; 1,000: {large_drop:.0%}")
 
 # %% [markdown]
-# **Exercise 3.** Gains in log-likelihood are hard to feel. Two Gaussian forecasts are both honest about
-# their spread, and one gains $g$ nats a row on the other. Show that its intervals are narrower by the
-# factor $e^{-g}$. How much narrower are the regression's than the constant's?
+# **Exercise 3.** Skill in nats is hard to feel. Two Gaussian forecasts are both honest about their
+# spread, and one has $g$ more skill than the other. Show that its intervals are narrower by the
+# factor $e^{-g}$. On the real survey, how much narrower are the regression's than the constant's?
 
 # %% [markdown] tags=["solution"]
 # An honest Gaussian forecast with standard deviation $\sigma$ has an expected NLL of
@@ -559,25 +676,21 @@ print(
 # $\sigma_2 / \sigma_1 = e^{-g}$. The share of variance explained is then $1 - e^{-2g}$.
 
 # %% tags=["solution"]
-g = other["Regression, three scores"]
-print(
-    f"intervals {1 - np.exp(-g):.0%} narrower; {1 - np.exp(-2 * g):.0%} of the variance explained"
-)
+g = skill["regression"]
+print(f"{1 - np.exp(-g):.0%} narrower; {1 - np.exp(-2 * g):.0%} of the variance explained")
 
 # %% [markdown]
-# **Exercise 4 (open-ended).** You have the real survey and may add one table to the paper. Design it, so
+# **Exercise 4 (open-ended).** You have Rogers's survey and may add one table to the paper. Design it, so
 # that a reader could tell whether pruning by SEM helps. Say in advance what result would count against it.
 
 # %% [markdown] tags=["solution"]
 # A good table reports held-out log-likelihood with no KL, as means with standard errors, beside a constant
 # and a regression. It has a control with as many weights as the pruned network, such as BD held as one
 # score. It refits the SEM inside each training fold, so that the choice of node never sees the held-out
-# rows. If the pruned network is no better than that control, the gain belongs to size and not to the SEM.
+# rows. If the pruned network is no better than that control, the credit belongs to size and not to the SEM.
 
 # %% [markdown]
 # ## Reading
 #
-# - Rogers (2020), "Node Permutation" and "Results".
-# - Khan, M., Nielsen, D., Tangkaratt, V., Lin, W., Gal, Y. and Srivastava, A. (2018). Fast and scalable
-#   Bayesian deep learning by weight-perturbation in Adam. *International Conference on Machine Learning*,
-#   2611-2620. As cited by Rogers.
+# - [Rogers (2020)](https://arxiv.org/abs/2008.13038), "Node Permutation" and "Results".
+# - Khan et al. (2018), in the [bibliography](../book/references.md), for Vadam as its authors define it.

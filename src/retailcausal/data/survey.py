@@ -8,7 +8,7 @@ from string import ascii_lowercase
 import networkx as nx
 import numpy as np
 import pandas as pd
-from scipy import optimize, stats
+from scipy.special import ndtr, ndtri
 
 from retailcausal.checks import InputError, as_frame, listed, require_count
 from retailcausal.display import Displayed
@@ -217,14 +217,17 @@ def _before_rounding(mean: float, sd: float) -> tuple[float, float, float]:
 
     The third number is the correlation of the rounded answer with the Gaussian.
     """
+    from scipy.optimize import root  # Slow to import, and every command loads this file.
+
     cuts, answers = np.arange(1.5, 5), np.arange(1, 6)
 
     def misfit(gaussian: np.ndarray) -> list[float]:
-        shares = np.diff([0, *stats.norm.cdf(cuts, *gaussian), 1])
+        shares = np.diff([0, *ndtr((cuts - gaussian[0]) / gaussian[1]), 1])
         return [shares @ answers - mean, shares @ (answers - mean) ** 2 - sd**2]
 
-    centre, spread = optimize.root(misfit, [mean, sd]).x
-    return centre, spread, stats.norm.pdf((cuts - centre) / spread).sum() / sd
+    centre, spread = root(misfit, [mean, sd]).x
+    densities = np.exp(-(((cuts - centre) / spread) ** 2) / 2) / np.sqrt(2 * np.pi)
+    return centre, spread, densities.sum() / sd
 
 
 def _indicator(cause: np.ndarray, loading: float, rng: np.random.Generator) -> np.ndarray:
@@ -237,7 +240,7 @@ def _demographics(rows: int, rng: np.random.Generator) -> tuple[pd.DataFrame, np
     trait = rng.standard_normal(rows)
     answers, points = {}, np.zeros(rows)
     for name, levels in zip(BLOCKS["BD"], LEVELS, strict=True):
-        cuts = stats.norm.ppf(np.arange(1, levels) / levels)
+        cuts = ndtri(np.arange(1, levels) / levels)
         position = np.searchsorted(cuts, _indicator(trait, TRAIT_LOADING, rng))
         answers[name] = pd.Categorical.from_codes(position, list(ascii_lowercase[:levels]))
         points += position - (levels - 1) / 2

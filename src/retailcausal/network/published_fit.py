@@ -73,7 +73,7 @@ class PublishedFit(Displayed):
         ends = self.history.iloc[[0, -1]].drop_duplicates()
         parts: dict[str, pd.DataFrame | str] = {"First and last epochs": ends}
         if np.isfinite(self.held_out_nll):
-            parts["Held-out NLL"] = f"{self.held_out_nll:.3f} nats a row"
+            parts["Held-out NLL"] = f"{self.held_out_nll:.3f} nats per observation"
         return headline, parts
 
 

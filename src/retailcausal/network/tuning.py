@@ -20,7 +20,7 @@ LEARNING_RATES = (0.01, 0.015, 0.02, 0.03, 0.05, 0.07, 0.1)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Search(Displayed):
+class TuningResult(Displayed):
     """The ``grid``, the ``trials`` in order with each one's ``score``, and the ``best``.
 
     A trial that diverged scores infinity. The best score is the lowest of many noisy
@@ -42,7 +42,7 @@ def search(
     grid: Mapping[str, Sequence[Any]],
     trials: int = 30,
     seed: int = 0,
-) -> Search:
+) -> TuningResult:
     """Minimise ``score(**choice)`` over a grid with the tree-structured Parzen estimator.
 
     The first half of the trials (at most 20) are random. Each later one favours values
@@ -77,7 +77,7 @@ def search(
     best = min(tried, key=lambda trial: trial["score"])
     if best["score"] == np.inf:
         raise InputError(f"Every trial diverged. Try other values of {listed(options)}.")
-    return Search(options, pd.DataFrame(tried), {name: best[name] for name in options})
+    return TuningResult(options, pd.DataFrame(tried), {name: best[name] for name in options})
 
 
 def _finite_or_worst(score: Callable[[], float]) -> float:
@@ -111,7 +111,7 @@ def tune_published(
     step: int | None = None,
     seed: int = 0,
     **options: Any,
-) -> Search:
+) -> TuningResult:
     """Tune the learning rate, and the layer that opens each V-structure of Figure 4.
 
     The score is the NLL of the rows ``held_out``, with no KL. Every trial trains inside

@@ -2,7 +2,7 @@ import pytest
 
 from retailcausal.data import simulate_survey
 from retailcausal.studies.rogers.gradient_noise import gradient_variance
-from retailcausal.studies.rogers.protocol import survey_blocks
+from retailcausal.studies.rogers.splits import survey_blocks
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""Pictures of Rogers's network, its tuning and its loss curves."""
+"""Pictures of Rogers's network and of the experiments on it."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,161 +9,107 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import PercentFormatter
 
-from retailcausal.plots.style import BLUE, GREEN, GREY, INK, PALE, VERMILION, WIDTH, colour
+from retailcausal.network.published import Published
+from retailcausal.plots.style import BLUE, GREY, INK, PALE, SKY, VERMILION, colour
 
+WIDTH = 4.6  # Inches: narrow enough to be read whole on a phone.
 METHODS = {"flipout": "Flipout", "vadam": "Vadam", "both": "Both"}
-METHOD_COLOURS = {"flipout": BLUE, "vadam": GREEN, "both": VERMILION}
 
 
-def draw_architecture(network: Any, blocks: Mapping[str, pd.DataFrame]) -> Figure:
-    """The paper's Figure 4, with every size read from a ``Published`` network."""
-    figure, ax = plt.subplots(figsize=(WIDTH, 3.7))
-    ax.set(xlim=(-0.45, 7.0), ylim=(-0.7, 3.15))
+def draw_architecture(blocks: Mapping[str, pd.DataFrame]) -> Figure:
+    """The paper's Figure 4 from the top down, with the sizes that these inputs give it."""
+    figure, ax = plt.subplots(figsize=(WIDTH, 5.0))
+    ax.set(xlim=(-1.25, 1.25), ylim=(5.4, -0.4))
     ax.axis("off")
     boxes = {}
 
     def box(name: str, xy: tuple[float, float], text: str, shade: str) -> None:
-        look = {"boxstyle": "round,pad=0.5", "fc": to_rgba(shade, 0.16), "ec": shade}
-        boxes[name] = ax.text(*xy, text, ha="center", va="center", size=9, bbox=look)
+        look = {"boxstyle": "round,pad=0.4", "fc": to_rgba(shade, 0.16), "ec": shade}
+        boxes[name] = ax.text(*xy, text, ha="center", va="center", size=10, bbox=look)
 
     def arrow(start: str, end: str) -> None:
-        ends = {
-            "patchA": boxes[start].get_bbox_patch(),
-            "patchB": boxes[end].get_bbox_patch(),
-        }
+        tail, head = boxes[start], boxes[end]
+        ends = {"patchA": tail.get_bbox_patch(), "patchB": head.get_bbox_patch()}
         look = {"arrowstyle": "-|>", "color": INK, **ends}
-        ax.annotate(
-            "",
-            boxes[end].get_position(),
-            boxes[start].get_position(),
-            arrowprops=look,
-            zorder=4,
-        )
+        ax.annotate("", head.get_position(), tail.get_position(), arrowprops=look, zorder=4)
 
-    for name, xy in {"SM": (0, 1.6), "BD": (0, 0), "AS": (4.05, 2.8)}.items():
-        box(name, xy, f"{name}\n{blocks[name].shape[1]} columns", colour(name))
-    places = (2.05, 1.6), (4.05, 1.6), (2.05, 0), (4.05, 0)
-    for layer, xy in zip(network.layers, places, strict=True):
-        inputs, units = layer.shape
-        text = f"{layer.name} layer\n{inputs} in, {units} out\n{layer.size:,} weights"
-        box(layer.name, xy, text, BLUE)
-    box("early", (6.05, 1.6), "early distribution\nof FP", INK)
-    box("final", (6.05, 0), "final distribution\nof FP", INK)
-    for opening, closing, head in (
-        ("first", "second", "early"),
-        ("third", "fourth", "final"),
-    ):
-        for start, end in (
-            ("SM", opening),
-            ("BD", opening),
-            (opening, closing),
-            (closing, head),
-        ):
-            arrow(start, end)
-    arrow("AS", "second")
-    ax.plot([6.05, 6.05, 2.05], [1.33, 0.8, 0.8], color=INK, linewidth=1)
-    down = {"arrowstyle": "-|>", "color": INK, "shrinkA": 0}
-    ax.annotate("", (2.05, 0.37), (2.05, 0.8), arrowprops=down)
-    ax.text(4.05, 0.88, "one random draw", ha="center", size=9, style="italic")
+    inputs = [("SM", -1, 0), ("BD", 1, 0), ("AS", -1, 1), ("SM", -1, 3), ("BD", 1, 3)]
+    for node, x, y in inputs:
+        box(f"{node}{y}", (x, y), f"{node}\n{blocks[node].shape[1]} columns", colour(node))
+    for layer, y in zip(Published.for_blocks(blocks).layers, (0, 1, 3, 4), strict=True):
+        text = "{} layer\n{} × {} = {:,}".format(layer.name, *layer.shape, layer.size)
+        box(str(y), (0, y), text, BLUE)
+    box("2", (0, 2), "early distribution\nof FP", INK)
+    box("5", (0, 5), "final distribution\nof FP", INK)
+    for node, _, y in inputs:
+        arrow(f"{node}{y}", str(y))
+    for y in range(5):
+        arrow(str(y), str(y + 1))
+    ax.text(0.06, 2.5, "one random draw", va="center", size=10, style="italic")
     return figure
 
 
-def draw_search(
-    trials: pd.DataFrame, reruns: pd.Series, baselines: Mapping[str, float]
-) -> Figure:
-    """Each trial's score against each setting, beside the winner's under other seeds."""
-    figure, axes = plt.subplots(
-        1, 4, figsize=(WIDTH, 3.3), sharey=True, width_ratios=(1.25, 1, 1, 0.6)
-    )
-    finite = trials[np.isfinite(trials["score"])]
-    best = finite.loc[finite["score"].idxmin()]
-    labels = {
-        "learning_rate": "Learning rate",
-        "first": "Units in first layer",
-        "third": "Units in third layer",
-    }
-    for ax, (name, label) in zip(axes, labels.items(), strict=False):
-        ax.plot(finite[name], finite["score"], "o", color=BLUE, alpha=0.6, label="a trial")
-        ax.plot(best[name], best["score"], "*", color=VERMILION, ms=14, label="the winner")
-        ax.set(xlabel=label, xticks=finite[name].unique())
-    axes[0].set(xscale="log", ylabel="Held-out NLL (nats a row)")
-    axes[0].set_xticks([0.01, 0.02, 0.05, 0.1], ["0.01", "0.02", "0.05", "0.1"])
-    axes[0].minorticks_off()
-    axes[3].plot(np.linspace(-1, 1, len(reruns)), reruns, "o", color=VERMILION, alpha=0.7)
-    axes[3].set(xlabel="The winner,\nother seeds", xticks=[], xlim=(-2, 2))
-    for ax in axes:
-        for (name, nll), dashes in zip(baselines.items(), ("--", ":"), strict=True):
-            ax.axhline(nll, color=GREY, linestyle=dashes, linewidth=1.3, label=name)
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
-    return figure
+def draw_losses(ax: Axes, losses: pd.Series, label: str, shade: str) -> None:
+    """The mean loss by epoch, over a faint line for each of the first ten fits."""
+    each = losses.unstack("epoch")
+    ax.plot(each[:10].T, color=shade, alpha=0.25, linewidth=0.6)
+    ax.plot(each.mean(), color=shade, label=label)
+    ax.set_xlabel("Epoch")
 
 
-def draw_loss(
-    ax: Axes, curves: pd.DataFrame, network: str, column: str, **look: Any
-) -> None:
-    """One network's mean curve over splits, with a band round the middle 80% of them."""
-    by_epoch = curves[curves["network"] == network].groupby("epoch")[column]
-    shade = INK if network == "full" else colour(network.removeprefix("no "))
-    mean = by_epoch.mean()
-    look = {"color": shade, "label": network, **look}
-    ax.plot(mean, **look)
-    band = by_epoch.quantile(0.1), by_epoch.quantile(0.9)
-    ax.fill_between(mean.index, *band, color=look["color"], alpha=0.18, linewidth=0)
+def draw_dots(table: pd.DataFrame, label: str, ax: Axes | None = None) -> Any:
+    """A line for each column of ``table``: a small dot a row, and a large one at the mean."""
+    ax = ax or plt.subplots(figsize=(WIDTH, 1.0 + 0.55 * table.shape[1]))[1]
+    places = np.arange(table.shape[1])
+    ax.axvline(0, color=INK, linewidth=1)
+    ax.plot(table.T, places + 0.2, "o", color=SKY, markersize=4, alpha=0.8)
+    ax.plot(table.mean(), places, "o", color=BLUE, markersize=9)
+    ax.set_yticks(places, table.columns)
+    ax.locator_params(axis="x", nbins=5)
+    ax.set(xlabel=label, ylim=(len(places) - 0.4, -0.5))
+    return ax.figure
 
 
-def draw_removals(curves: pd.DataFrame) -> Figure:
-    """The paper's Figure 5: a row for each kind of inference, a column for each removal."""
-    removals = [name for name in curves["network"].unique() if name != "full"]
-    figure, axes = plt.subplots(3, 3, figsize=(WIDTH, 5.8), sharex=True, sharey=True)
-    for row, (inference, method) in zip(axes, METHODS.items(), strict=True):
-        own = curves[curves["inference"] == inference]
-        for ax, network in zip(row, removals, strict=True):
-            draw_loss(ax, own, "full", "loss", linewidth=1.2)
-            draw_loss(ax, own, network, "loss", linestyle="--", linewidth=2)
-            ax.set(title=f"{method}, {network}", xscale="log", ylim=(0, None))
-            ax.set_xticks([1, 2, 5, 10, 20, 50], ["1", "2", "5", "10", "20", "50"])
-            ax.minorticks_off()
-    for ax in axes[0]:
-        ax.legend()
-    axes[0, 0].set_ylim(0, 1.1 * curves.groupby("inference")["loss"].quantile(0.995).max())
-    figure.supxlabel("Epoch (log scale)", size=10)
-    figure.supylabel("Training loss (nats a row)", size=10)
-    return figure
-
-
-def draw_first_epoch(nll: pd.Series, kl: pd.Series, weights: pd.Series) -> Figure:
-    """The two parts of each network's first-epoch loss, as stacked bars."""
-    figure, ax = plt.subplots(figsize=(WIDTH, 2.6))
-    names = [f"{name}\n{weights[name]:,} weights" for name in nll.index]
-    parts = {"NLL: misfit to the data": (nll, 0, BLUE), "KL / n": (kl, nll, VERMILION)}
-    for label, (part, left, shade) in parts.items():
-        bars = ax.barh(names, part, left=left, color=shade, label=label)
-        ax.bar_label(bars, fmt="%.1f", label_type="center", color="white", weight="bold")
+def draw_parts(parts: pd.DataFrame, height: float = 3.2) -> Figure:
+    """The ``nll`` and ``kl`` of each first epoch as a stacked bar, grouped by outer index."""
+    figure, ax = plt.subplots(figsize=(WIDTH, height))
+    groups = pd.factorize(parts.index.get_level_values(0))[0]
+    places = np.arange(len(parts)) + 0.7 * groups * (parts.index.nlevels > 1)
+    ax.barh(places, parts["nll"], color=BLUE, label="NLL: misfit to the data")
+    bars = ax.barh(places, parts["kl"], left=parts["nll"], color=VERMILION, label="KL / n")
+    ax.bar_label(bars, (parts["nll"] + parts["kl"]).map("{:.0f}".format), padding=3)
+    ax.set_yticks(places, [", ".join(np.atleast_1d(name)) for name in parts.index])
     ax.invert_yaxis()
-    ax.set_xlabel("Loss in the first epoch (nats a row)")
+    ax.margins(x=0.08)
+    ax.set_xlabel("First epoch's loss (nats per observation)")
     figure.legend(loc="outside upper center", ncols=2)
     return figure
 
 
-def draw_held_out(gains: pd.DataFrame) -> Figure:
-    """Each model's gain on a constant, from a table with a row a split and a column a model.
+def draw_drops(cases: pd.DataFrame) -> Figure:
+    """Each case's ``drop`` as a bar, beside the drop ``predicted`` from its ``weights``.
 
-    Columns are (group, model) pairs. Pale dots are splits, and the large one is their mean.
+    A case whose name begins with "Strong" or "Weak" takes that word's colour.
     """
-    figure, ax = plt.subplots(figsize=(WIDTH, 1.0 + 0.25 * gains.shape[1]))
-    groups = list(gains.columns.unique(0))
-    places = [i + 0.7 * groups.index(group) for i, (group, _) in enumerate(gains)]
-    for place, ((group, _), column) in zip(places, gains.items(), strict=True):
-        ax.plot(column, np.full(len(column), place), ".", color=PALE, mec=GREY, mew=0.3)
-        ax.plot(column.mean(), place, "o", color=METHOD_COLOURS.get(group, INK), ms=8)
-    names = [f"{METHODS[g]}, {name}" if g in METHODS else name for g, name in gains]
-    ax.set_yticks(places, names)
+    shades = {"Strong": BLUE, "Weak": SKY}
+    cases = cases.sort_values("weights", ascending=False, kind="stable")
+    figure, ax = plt.subplots(figsize=(WIDTH, 4.9))
+    names = [
+        f"{name}\n{weights:,.0f} weights" for name, weights in cases["weights"].items()
+    ]
+    fills = [shades.get(name.split()[0], PALE) for name in cases.index]
+    ax.barh(names, cases["drop"], color=fills)
+    (diamonds,) = ax.plot(cases["predicted"], names, "D", color=VERMILION, markersize=6)
     ax.invert_yaxis()
-    ax.axvline(0, color=INK, linewidth=1)
-    # One badly overfitted split should not squash the rest.
-    ax.set_xlim(left=max(ax.get_xlim()[0], 2.5 * gains.mean().min() - 0.2))
-    ax.set_xlabel(
-        "Held-out log-likelihood above a constant's (nats a row; higher is better)"
+    ax.axvline(0, color=GREY, linewidth=0.8)
+    ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.set(xlabel="Drop in the first epoch's loss", ylabel="What is removed")
+    ax.legend(
+        [*(Patch(color=shade) for shade in (BLUE, SKY, PALE)), diamonds],
+        ["strong cause", "weak cause", "no cause is lost", "predicted from\nweights alone"],
+        loc="lower right",
     )
     return figure
