@@ -746,7 +746,7 @@ errors.round(3)
 # %% [markdown]
 # A row of 31 ratings survives with probability $0.97^{31} \approx 0.39$, so losing 3% of the answers
 # costs most of the sample. FIML keeps every row, and its standard errors stay close to those of the
-# complete data. For ordinal items or several groups, see [Your own data](own_data.ipynb).
+# complete data. For ordinal items or several groups, see [Your own data](own_data.ipynb#ordinal-items-groups-and-weights).
 #
 # ## Findings
 #

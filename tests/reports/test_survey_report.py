@@ -301,6 +301,15 @@ def test_ordinal_and_multi_group_models_are_sent_to_lavaan(option):
         on("answers.csv", **option)
 
 
+def test_the_command_takes_a_scale_and_sends_groups_to_lavaan(run, capsys):
+    rows, model = ((INPUTS / name).read_text() for name in ("worded.csv", "answers.model"))
+    assert run(rows, "--scale", *AGREEMENT, model=model) == 0
+    assert on("answers.csv").headline in capsys.readouterr().out
+    for option in (["--group", "Q1"], ["--ordered"], ["--estimator", "WLSMV"]):
+        assert run(rows, "--scale", *AGREEMENT, *option, model=model) == 1
+        assert "lavaan" in capsys.readouterr().err
+
+
 def test_a_cause_in_currency_keeps_its_digits(answers):
     rows = answers.assign(income=(answers["p1"] * 12_345).round())
     found = rc.survey(rows, "l1 ~ income", folds=0)
