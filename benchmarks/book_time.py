@@ -31,7 +31,7 @@ def build(size):
         raise SystemExit("The build failed")
     return {
         "Wall time": duration(time.perf_counter() - start),
-        "Chapters executed": printed.count(": ran in"),
+        "Chapters executed": printed.count(" s of CPU"),
         "Peak memory, all processes": f"{together / 2**20:,.0f} MB",
         "Largest process": f"{alone / 2**20:,.0f} MB",
     }

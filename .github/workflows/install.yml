@@ -20,8 +20,8 @@ jobs:
     env:
       PYTHONUTF8: "1"
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
       - run: python -m pip install --constraint requirements.lock . pytest
@@ -29,8 +29,8 @@ jobs:
       - name: Run one chapter of each part
         shell: bash
         run: |
-          python notebooks/study.py
-          python notebooks/bayesian_network.py
-          python notebooks/own_data.py
+          python -m retailcausal.publishing.preview study
+          python -m retailcausal.publishing.preview bayesian_network
+          python -m retailcausal.publishing.preview own_data
       - name: Build a small book
         run: python -m pytest -q tests/publishing

@@ -55,11 +55,11 @@ def visit(browser, address):
 
     def open_page(name, width=1400):
         page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 900})
+        page.set_viewport_size({"width": width, "height": 844})
         page.on("pageerror", lambda error: problems.append(f"script error: {error}"))
         page.on("console", lambda m: m.type == "error" and problems.append(m.text))
         page.goto(f"{address}{name}")
-        page.evaluate("async () => { await window.MathJax?.startup?.promise }")
+        page.wait_for_selector("body.rc-fitted", state="attached")
         return page
 
     yield open_page
