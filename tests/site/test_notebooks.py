@@ -14,7 +14,7 @@ import pytest
 import yaml
 from bs4 import BeautifulSoup
 
-from retailcausal.publishing import execution, notebooks
+from retailcausal.publishing import execution, notebooks, sources
 from retailcausal.publishing.settings import BuildSettings
 
 pytestmark = pytest.mark.site
@@ -73,6 +73,10 @@ def lab(tmp_path):
         "--LabApp.extension_manager=readonly",
     ]
     environment = {**os.environ, **dict.fromkeys(folders, str(tmp_path / "jupyter"))}
+    # Unless told otherwise, JupyterLab draws only the cells that are in view.
+    settings = "jupyter/lab/user-settings/@jupyterlab/notebook-extension"
+    whole = b'{"windowingMode": "none"}'
+    sources.write(tmp_path / settings, {"tracker.jupyterlab-settings": whole})
     command = [sys.executable, "-m", "jupyterlab", *options]
     with subprocess.Popen(command, cwd=tmp_path, env=environment) as server:
         try:
@@ -86,7 +90,7 @@ def lab(tmp_path):
 
 
 def test_a_number_in_the_prose_follows_the_seed_in_jupyterlab(browser, lab):
-    context = browser.new_context(viewport={"width": 1200, "height": 50_000})
+    context = browser.new_context()
     context.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())
     page = context.new_page()
     page.set_default_timeout(300_000)
@@ -99,7 +103,7 @@ def test_a_number_in_the_prose_follows_the_seed_in_jupyterlab(browser, lab):
         page.wait_for_timeout(3000)
         errors = page.locator("[data-mime-type='application/vnd.jupyter.stderr']")
         assert errors.all_inner_texts() == []
-        return page.locator(".jp-MarkdownCell .myst").all_inner_texts()
+        return page.locator(".jp-MarkdownCell .myst").all_text_contents()
 
     before = prose_after_running()
     page.evaluate(

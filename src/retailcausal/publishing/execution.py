@@ -107,7 +107,7 @@ def run(
         timeout=None,
         startup_timeout=300,
         coalesce_streams=True,
-        extra_arguments=["--log-level=ERROR", "--HistoryManager.hist_file=:memory:"],
+        extra_arguments=["--log-level=CRITICAL", "--HistoryManager.hist_file=:memory:"],
     )
     client.km = client.create_kernel_manager()
     # With no folders to search, "python3" cannot mean another environment's kernel.

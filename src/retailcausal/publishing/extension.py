@@ -10,6 +10,7 @@ from typing import Any
 
 import nbformat
 import yaml
+from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.errors import SphinxError
 from sphinx.util.logging import getLogger
@@ -121,6 +122,14 @@ class Book:
             sources.write(app.outdir, {**self.files, "searchindex.js": index})
 
 
+def keep_tags(app: Sphinx, document: nodes.document) -> None:
+    """Stop Sphinx wrapping a numbered formula in ``split``, where MathJax refuses a tag."""
+    for formula in document.findall(nodes.math_block):
+        if "\\tag" in formula.astext() and not formula["nowrap"]:
+            formula["nowrap"] = True
+            formula[:] = [nodes.Text(f"\\[{formula.astext()}\\]")]
+
+
 def setup(app: Sphinx) -> dict[str, Any]:
     """Connect the steps of a build to Sphinx's events."""
     book = Book()
@@ -129,5 +138,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     # Any page may quote any chapter, so all are read afresh. Execution has its own cache.
     app.connect("env-get-outdated", lambda app, env, *changes: env.found_docs)
     app.connect("source-read", book.read)
+    app.connect("doctree-read", keep_tags)
     app.connect("build-finished", book.finish)
     return {"parallel_read_safe": True}
