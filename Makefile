@@ -8,8 +8,9 @@ KERNEL := {"kernelspec": {"display_name": "Python 3", "language": "python", "nam
 book: $(READY)
 	$(BIN)/retailcausal book $(if $(SIZE),--size $(SIZE))
 
+# Served from this folder, so that Jupytext finds the file that pairs the notebooks.
 lab: $(READY)
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks
 
 test: $(READY)
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
