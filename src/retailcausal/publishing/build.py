@@ -1,6 +1,7 @@
 """The ``book`` command: copy the sources out, and call Jupyter Book on them."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -54,9 +55,9 @@ def _run_jupyter_book(folder: Path, output: str, settings: BuildSettings) -> Non
         [sys.executable, "-X", "utf8", "-c", entry, "build", str(folder), *options],
         stderr=subprocess.PIPE,
         encoding="utf-8",
-        env={**os.environ, **settings.environment(), "NO_COLOR": "1"},
+        env={**os.environ, **settings.environment()},
     )
     if done.returncode:
         # After Sphinx's report, Jupyter Book adds a traceback that says nothing more.
         report = done.stderr.partition("\nTraceback (most recent call last):")[0]
-        raise BuildError(report.strip())
+        raise BuildError(re.sub(r"\x1b\[[\d;]*m", "", report).strip())

@@ -24,8 +24,8 @@ MANIFEST = ".retailcausal-copied.json"
 """Hashes of the files as they were copied, which tell a reader's edits from old editions."""
 UPGRADE = (
     "{0} is written for the first edition, with page.glue or {{{{ name }}}}. Move {1}.py and "
-    "{1}.ipynb out of notebooks/, run 'retailcausal book' (in a clone, 'git restore "
-    "notebooks') to get this edition's chapter, and carry your changes into it. In a chapter "
+    "{1}.ipynb out of notebooks/, run 'retailcausal book' (in a clone, check the two files "
+    "out again) to get this edition's chapter, and carry your changes into it. In a chapter "
     "of your own, write {{eval}}`expression` for each {{{{ name }}}}, delete the calls of "
     "page.glue, and move the cells tagged 'check' to findings/{1}.py."
 )
