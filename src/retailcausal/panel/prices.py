@@ -13,7 +13,8 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from retailcausal.checks import InputError, require_count
-from retailcausal.discovery.regression import RobustFit, robust_least_squares
+from retailcausal.discovery.lags import guarded_fit
+from retailcausal.discovery.regression import RobustFit
 from retailcausal.display import Displayed
 from retailcausal.panel.effects import period_means
 from retailcausal.panel.rows import ROUNDING, independent_columns, logarithm, panel_rows
@@ -230,7 +231,7 @@ def _regress(
             "as under a fixed mark-up, so their movements cannot be told apart."
         )
     columns = [*range(len(fixed), len(useful) - 1), *np.flatnonzero(useful[: len(fixed)])]
-    return robust_least_squares(design[:, columns], design[:, -1]), len(design)
+    return guarded_fit(design[:, columns], design[:, -1]), len(design)
 
 
 def _fieller(parts: np.ndarray, slack: np.ndarray) -> Interval:
