@@ -83,6 +83,13 @@ def test_intervals_and_pruning_hold_their_level_when_shocks_share_a_volatility()
     assert np.mean(kept) < 0.09 < 0.15 < np.mean(classical) and np.mean(covered) > 0.91
 
 
+@pytest.mark.parametrize("events", [1, 2, 3])
+def test_a_cause_with_a_handful_of_events_is_kept_at_no_more_than_the_level(events):
+    rng, known = np.random.default_rng(0), Knowledge(tiers=["x0", "x1"])
+    sets = (np.c_[np.arange(100) < events, rng.normal(size=100)] for _ in range(200))
+    assert np.mean([len(rc.lingam(x, knowledge=known).arrows) for x in sets]) < 0.09
+
+
 def test_two_causes_that_move_together_are_not_both_lost():
     weights = {("Pm", "Pr"): 1.0, ("Pr", "Q"): -0.5}
     data = simulate_linear(weights, 250, scales=[1, 0.02, 1]).data

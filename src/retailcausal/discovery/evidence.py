@@ -15,7 +15,8 @@ names the first that is left standing.
     Neither shock improves on a Gaussian by :math:`1 + 2 \log d` in log likelihood, or the
     log likelihood ratio against the best reversed order is within :func:`margin`.
 *few events*
-    That ratio is within its standard error over rows, or is below 2 without the wild rows.
+    That ratio is within its standard error over rows, or without the wild rows it falls
+    to 2 or to half the margin.
 *curved reverse*
     The reversed order does as well when its arrow may be a cubic with a changing spread.
 *curved scale*
@@ -116,7 +117,7 @@ class Evidence:
             return MODEL_REJECTED
         if self.non_gaussianity <= 1 + 2 * log(d) or self.log_ratio <= margin(n):
             return WEAK_EVIDENCE
-        if self.direction_z <= 1 or self.trimmed_ratio <= LEAST_RATIO:
+        if self.direction_z <= 1 or self.trimmed_ratio <= max(LEAST_RATIO, margin(n) / 2):
             return FEW_EVENTS
         if self.log_ratio > BEYOND_CURVES:
             return ""

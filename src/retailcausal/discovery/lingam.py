@@ -241,7 +241,8 @@ def lingam(
         (2015) word it, and reports the means that agree with the whole sample's order.
         ``"none"`` keeps every arrow that the order allows.
     :param robust: Standard errors and Wald tests are HC3, which holds when shocks share a
-        volatility. ``False`` gives the classical ones.
+        volatility. A row's leverage counts for at most 0.5, and where under five rows carry
+        a coefficient the classical error is a floor. ``False`` gives the classical ones.
     :param standardise: ``False`` gives ICA-LiNGAM as published, whose answer depends
         on the units of the data.
     :param decide: An arrow is decided when it survives each rival explanation of

@@ -4,6 +4,13 @@ import numpy as np
 
 from retailcausal.discovery.kernels import EXHAUSTED, compiled
 
+# Where fewer rows than this carry a coefficient, as with one promotion, the fit passes
+# through them and a robust variance collapses. The classical one is then its floor.
+FEWEST_ROBUST_ROWS = 5
+# HC3 divides a residual by 1 - leverage. Uncapped, one record week of sales can so swell
+# a standard error that a plain arrow is pruned.
+MOST_LEVERAGE = 0.5
+
 
 @compiled
 def dot(a: np.ndarray, b: np.ndarray) -> float:
@@ -90,13 +97,16 @@ def wald_fit(
         for k in range(len(causes), 0, -1):
             pooled = dot(e, e) / (n - spent - k - 1)
             for t in range(n):
-                own = (e[t] / max(1 - leverage[t], 1e-8)) ** 2 * n / (n - spent)
+                own = (e[t] / (1 - min(leverage[t], MOST_LEVERAGE))) ** 2 * n / (n - spent)
                 variance[t] = own if robust else pooled
             weakest, lowest = -1, critical[k]
             for c in np.flatnonzero(kept):
-                j, total = causes[c], 0.0
+                j, total, fourth, second = causes[c], 0.0, 0.0, table[c, c] / n
                 for t in range(n):
                     total += weights[c, t] ** 2 * variance[t]
+                    fourth += weights[c, t] ** 4
+                if second**2 < FEWEST_ROBUST_ROWS * fourth:
+                    total = max(total, second * pooled)
                 b[i, j], se[i, j] = table[c, -1], np.sqrt(total)
                 if abs(b[i, j]) < lowest * se[i, j] and not required[i, j]:
                     weakest, lowest = c, abs(b[i, j]) / se[i, j]
