@@ -21,10 +21,9 @@ for some, reason in zip(
     assert np.mean([t.reason == reason for t in some]) > 0.65
 
 # Overall fit with three variables
-assert (fits["chain"].iloc[1:] > critical).all() and fits["chain"].idxmin() == "Pm, Pr, Q"
-assert (fits["with an advert"] > critical).all()
-again = [rc.data.simulate_linear(chain, 2000, "skewed", seed=rng).data for _ in range(20)]
-assert 10 < np.median([overall_fit(weeks, orders[0]) for weeks in again]) < 19
+assert rejected["chain"].iloc[0] < 0.3 and rejected["chain"].iloc[1:].min() > 0.85
+assert rejected["with an advert"].min() > 0.7
+assert 10 < fits.query("Market == 'chain' and Order == 'Pm, Pr, Q'")["T2"].median() < 20
 
 # Size and power of the test
 assert abs(overall.loc["model", "size"] - 0.05) < 4 * error

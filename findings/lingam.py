@@ -3,15 +3,25 @@
 # Four weeks by hand
 assert np.allclose(np.polyfit(weeks["Pm"], weeks["Pr"], 1), [1, 1.5])
 assert np.allclose(np.polyfit(weeks["Pr"], weeks["Pm"], 1), [0.5, 0])
-assert "Pr → Pm" not in said and "Pm → Pr" in said[2:]
+
+# The Darmois-Skitovich theorem
+assert (
+    rc.lingam(dial[0]).evidence["log_ratio"].item()
+    < 11
+    < 50
+    < rc.lingam(dial[2]).evidence["log_ratio"].item()
+)
 
 # Independent component analysis
 assert abs(angle - np.degrees(np.arcsin(0.7)) / 2) < 5
-assert (curves["Gaussian shocks"] - 3).abs().max() < 0.5 and bounded.max() < 2.6
+assert abs(bell - 3).max() < 0.5 and bounded.max() < 2.6
 
 # From sources to a graph
 assert order == ["Pm", "Pr", "Q"] and np.allclose(B, ica.connections(W))
 assert np.allclose(B.loc[order, order], truth.instantaneous, atol=0.2)
+
+# Total effects
+assert abs(totals.query("cause == 'Pm' and effect == 'Q'")["total"].item() + 0.96) < 0.12
 
 # A flaw: the answer depends on the units
 assert by_units["Standardised first"].nunique() == 1
@@ -25,7 +35,7 @@ for name in ("Pm", "Pr"):
 assert fit.order == ["Pm", "Pr", "Q"]
 assert pooled["Likelihood"] < pooled["DirectLiNGAM"] < pooled["ICA-LiNGAM"]
 assert errors.loc["mildly skewed", "ICA-LiNGAM"] > 0.25
-assert ours["decided"].mean() > 0.8 and ours["reversed"].mean() < 0.01
+assert kept > 0.8 and np.mean(forward) > 0.99
 
 # Knowing when not to answer
 assert all(
@@ -34,7 +44,7 @@ assert all(
 from retailcausal.discovery.evidence import margin
 
 assert margin(250) == 5 and not evidence.loc[list(traps), "decided"].any()
-assert shown.loc["Hidden cause", "Verdict"] == "dependent shocks"
+assert evidence.loc["Hidden cause", "reason"].item() == "dependent shocks"
 assert abs(evidence.loc["Gaussian shocks", "log_ratio"].item()) < margin(1000)
 assert real.loc[1000].idxmax() == "Pm → Pr" and real.loc[250, "Pm → Pr"] > 0.75
 assert gaussian.loc[1000].idxmax() == "weak evidence" and guesses.mean() < 0.1
@@ -42,10 +52,8 @@ assert confounded.loc[4000].idxmax() == "dependent shocks"
 assert false_arrows[[120, 250]].mean() > max(0.05, false_arrows[1000])
 
 # A first look at real prices
-assert relation(fits["Likelihood"].edges, "Pr", "Q") == "Pr → Q"
-assert price_verdict(fits["Likelihood"].edges) == "dependent shocks"
-assert not any(fit.edges["decided"].all() for fit in fits.values())
-assert (reasons == "dependent shocks").mean() > 0.5
+assert {a.reason for a in first_look.arrows if "Pr" in a[:2]} == {"tied values"}
+assert not rc.discovery.assumptions_held(first_look)["no autocorrelation"]
 
 # Exercise 1
 assert min(seen["1 Gaussian"].values()) > 0.7
@@ -56,10 +64,10 @@ assert levels[0.5]["in theory"] > 10 * levels[1.0]["in theory"]
 assert all(abs(row["simulated"] - row["in theory"]) < 0.07 for row in levels.values())
 
 # Exercise 3
-assert answers["skewed"].idxmax() == "dependent shocks"
-assert answers["gaussian"].idxmax() == "Pr → Pm"
+assert objections["skewed"] > 0.9 and objections["gaussian"] < 0.2
+assert {a.reason for one in told for a in one.arrows} == {"assumed"}
 
 # Exercise 4
 assert (
-    tally["noise 0.05"].idxmax() == "Pm → Pr" and tally["noise 1.0"].idxmax() == "Pr → Pm"
+    tally["noise 0.05"].idxmax() == "Pm → Pr" and tally["noise 2.0"].idxmax() == "Pr → Pm"
 )

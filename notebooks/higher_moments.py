@@ -243,8 +243,8 @@ decided = np.mean([not test.reason for test in gaussian])
 figure, ax = plt.subplots(figsize=(4.6, 4.6))
 looks = zip(tests.items(), (BLUE, VERMILION, PURPLE, ORANGE), "os^D", strict=True)
 for (name, some), ink, marker in looks:
-    scores = np.array([test.table["T2"] for test in some]).T
-    ax.scatter(*scores, s=16, color=ink, marker=marker, alpha=0.7, linewidths=0, label=name)
+    points = np.array([test.table["T2"] for test in some]).T
+    ax.scatter(*points, s=16, color=ink, marker=marker, alpha=0.7, linewidths=0, label=name)
 for line in (ax.axvline, ax.axhline):
     line(stats.chi2.isf(0.05, 5), color=GREY, linestyle="--", linewidth=1)
 corners = ["both fit", "only x → y fits", "only y → x fits", "neither fits"]
@@ -304,18 +304,22 @@ def overall_fit(data, order):
 
 chain = {("Pm", "Pr"): 0.8, ("Pr", "Q"): -1.0}
 markets = {"chain": chain, "with an advert": chain | {("ad", "Pr"): -1.0, ("ad", "Q"): 1.0}}
-orders = list(permutations(["Pm", "Pr", "Q"]))
-fits = pd.DataFrame(index=[", ".join(order) for order in orders])
+orders, scores = list(permutations(["Pm", "Pr", "Q"])), []
 for name, arrows in markets.items():
-    weeks = rc.data.simulate_linear(arrows, 2000, "skewed", seed=page.seed).data
-    fits[name] = [overall_fit(weeks[["Pm", "Pr", "Q"]], order) for order in orders]
+    for _ in range(page.pick(seminar=20, paper=100)):
+        weeks = rc.data.simulate_linear(arrows, 1000, "mildly skewed", seed=rng).data
+        for order in orders:
+            scores.append((name, ", ".join(order), overall_fit(weeks[list(order)], order)))
+fits = pd.DataFrame(scores, columns=["Market", "Order", "T2"])
 critical = stats.chi2.isf(0.05, 15)
-fits.round().astype(int).rename_axis("Order")
+rejected = pd.crosstab(fits["Order"], fits["Market"], fits["T2"] > critical, aggfunc="mean")
+rejected.map("{:.0%}".format).rename_axis(columns="Share rejected")
 
 # %% [markdown]
-# A sum above {eval}`f"{critical:.0f}"` rejects the order at the 0.05 level. In the chain the true
-# order scores {eval}`f"{fits['chain'].iloc[0]:.0f}"`, and every other is rejected. With the
-# advertisement all six are rejected. One of them still has the lowest score, and a search that only
+# A sum above {eval}`f"{critical:.0f}"` rejects an order at the 0.05 level. In the chain, the true
+# order is rejected in {eval}`f"{rejected['chain'].iloc[0]:.0%}"` of the samples, and the others
+# nearly always. With the advertisement, even the order that fares best is rejected in
+# {eval}`f"{rejected['with an advert'].min():.0%}"`. In each sample some order still has the lowest score, and a search that only
 # *ranks* orders would report it. Ranking says which model is best, and overall fit says whether
 # the best is any good. The [book's decision rule](lingam.ipynb#the-decision-rule) asks the same
 # second question with another test, and calls the failure *model rejected*.
