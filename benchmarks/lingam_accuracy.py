@@ -1,6 +1,6 @@
 """How often LiNGAM's order is wrong, beside the lingam package, and what it decides.
 
-A full run takes about nine minutes. ``--quick`` runs a tenth of the data sets.
+A full run takes about five minutes. ``--quick`` runs a tenth of the data sets.
 """
 
 import sys
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from harness import PEERS, publish, run_worker
+from scipy.special import expit
 
 import retailcausal as rc
 from retailcausal.data import SHOCKS, random_dag, simulate_linear
@@ -24,7 +25,7 @@ def standardised(sampler):
     return lambda rng, n: (sampler(rng, n) - mean) / spread
 
 
-PILOT = {
+COMMON = {
     "exponential": SHOCKS["skewed"],
     "chi-square(8)": SHOCKS["mildly skewed"],
     "t(5)": SHOCKS["heavy-tailed"],
@@ -44,7 +45,7 @@ PILOT = {
         rng.normal(size=n) + (rng.random(n) < 0.2) * rng.gamma(3, size=n)
     ),
 }
-FRESH = {
+FURTHER = {
     "lognormal": lambda rng, n: rng.lognormal(0, 0.5, n),
     "gamma(6)": lambda rng, n: rng.gamma(6, size=n),
     "Rayleigh": lambda rng, n: rng.rayleigh(size=n),
@@ -59,11 +60,31 @@ NEAR_GAUSSIAN = {
     "logistic": lambda rng, n: rng.logistic(size=n),
     "beta(4, 4)": lambda rng, n: rng.beta(4, 4, n),
 }
-GROUPS = {"pilot": PILOT, "fresh": FRESH, "near Gaussian": NEAR_GAUSSIAN}
+GROUPS = {"common": COMMON, "further": FURTHER, "near Gaussian": NEAR_GAUSSIAN}
 FAMILIES = {
     name: standardised(sampler)
     for group in GROUPS.values()
     for name, sampler in group.items()
+}
+# These repeat values, and the rule leaves an arrow undecided if either end has ties.
+TIED = ["Poisson(3)", "binomial(4, 0.3)", "rare deals"]
+CONTINUOUS = [name for name in FAMILIES if name not in TIED]
+# Effects of a cause x, with Gaussian noise e, that lie outside the model.
+EFFECTS = {
+    "0/1, logistic": lambda x, e, rng: rng.random(len(x)) < expit(x),
+    "Poisson, mean exp(x/2)": lambda x, e, rng: rng.poisson(np.exp(x / 2)),
+    "negative binomial, mean 50 exp(x/3)": lambda x, e, rng: rng.poisson(
+        50 * np.exp(x / 3) * rng.gamma(8, 1 / 8, len(x))
+    ),
+    "rating, 1 to 7": lambda x, e, rng: np.round(5.5 + x + e).clip(1, 7),
+    "rating, 0 to 100": lambda x, e, rng: np.round(70 + 15 * (x + e)).clip(0, 100),
+    "max(x + e, -1)": lambda x, e, rng: np.maximum(x + e, -1),
+    "exp(x/2) + e/2": lambda x, e, rng: np.exp(x / 2) + e / 2,
+    "exp(x/2) + e": lambda x, e, rng: np.exp(x / 2) + e,
+    "x + 0.2 x³ + e": lambda x, e, rng: x + 0.2 * x**3 + e,
+    "sin(x) + 0.4 e": lambda x, e, rng: np.sin(x) + 0.4 * e,
+    "exp((x + e)/4)": lambda x, e, rng: np.exp((x + e) / 4),
+    "x + exp(x/4) e": lambda x, e, rng: x + np.exp(x / 4) * e,
 }
 # Variables, rows, range of weights, density, range of shock sizes, data sets a family.
 DESIGNS = {
@@ -100,8 +121,7 @@ def tally(design):
     counts = {family: Counter() for family in FAMILIES}
     for family, truth in cases:
         fit, b = rc.lingam(truth.data), truth.instantaneous
-        decided = fit.edges[fit.edges["decided"]]
-        arrows = list(zip(decided["cause"], decided["effect"], strict=True))
+        arrows = [arrow[:2] for arrow in fit.arrows if arrow.decided]
         counts[family].update(
             sets=1,
             ours=int(not truth.agrees(fit.order)),
@@ -135,7 +155,7 @@ def gaussian_row(d, rows, density):
     graphs = (random_dag(d, density, seed=rng) for _ in range(count))
     sets = [simulate_linear(graph, rows, "gaussian", seed=rng).data for graph in graphs]
     for method in ("likelihood", "direct", "ica"):
-        found = [rc.lingam(data, method).edges["decided"].any() for data in sets]
+        found = [any(a.decided for a in rc.lingam(data, method).arrows) for data in sets]
         row[method] = f"{np.mean(found):.1%}"
     return {"Variables": d, "Rows": f"{rows:,}", "Pairs joined": f"{density:.0%}", **row}
 
@@ -167,13 +187,27 @@ def hidden_table():
     ]
 
 
+def outside_row(name):
+    """The shares of data sets in which the reverse arrow is decided, by kind of cause."""
+    rng, row = np.random.default_rng(list(EFFECTS).index(name)), {"Effect": name}
+    for cause in ("gaussian", "mildly skewed", "bounded", "laplace"):
+        wrong = []
+        for _ in range(runs(200)):
+            x = SHOCKS[cause](rng, 300)
+            fit = rc.lingam(np.c_[x, EFFECTS[name](x, rng.normal(size=300), rng)])
+            wrong.append(("x1", "x0", True) in [arrow[:3] for arrow in fit.arrows])
+        row[cause.capitalize()] = f"{np.mean(wrong):.1%}"
+    return row
+
+
 def main():
     pooled, by_family = [], []
     for design in DESIGNS:
         counts, version = tally(design)
         for group, families in GROUPS.items():
             pooled.append({"Design": design, "Shocks": group, **summary(counts, families)})
-        pooled.append({"Design": design, "Shocks": "**all**", **summary(counts, FAMILIES)})
+        for group, families in {"continuous": CONTINUOUS, "**all**": FAMILIES}.items():
+            pooled.append({"Design": design, "Shocks": group, **summary(counts, families)})
         if not by_family:
             by_family = [
                 {"Shocks": f, "Group": group, **summary(counts, [f])}
@@ -191,9 +225,9 @@ def main():
         f"variance, in {runs(200)} data sets a family. The others change what they name, in "
         f"{runs(50)} data sets a family. The sparse design joins 70% of pairs and draws shock "
         f"sizes from 0.5-1.5. With 10 variables, 40% of pairs are joined, in {runs(10)} data sets "
-        "a family. The method was designed with the pilot families in view. The fresh ones were "
-        "first tried when its search was already fixed. The near-Gaussian ones are hard for "
-        "every method.",
+        "a family. The densities and the decision rule were chosen on other draws from these "
+        "families. The near-Gaussian ones are hard for every method. *Continuous* is all but "
+        "the three families with ties, whose arrows the rule leaves undecided.",
         pooled,
         "The first design, family by family:",
         by_family,
@@ -204,6 +238,10 @@ def main():
         f"The share of {runs(100)} data sets in which the default method decides one, and in "
         "which it reports dependent shocks:",
         hidden_table(),
+        "The effect lies outside the model; e is standard normal. The share of "
+        f"{runs(200)} data sets of 300 rows in which the default method decides the reverse "
+        "arrow, by the shape of the cause x. Such forms were in view when the rule was chosen:",
+        [outside_row(name) for name in EFFECTS],
         save=not QUICK,
     )
 
