@@ -13,7 +13,7 @@ from retailcausal.network import LinearGaussian
 
 QUICK = "--quick" in sys.argv
 SAMPLES, TRAIN, TEST = 2 if QUICK else 10, 350, 1_000
-EFFECTS = 2 if QUICK else 50
+EFFECTS = 2 if QUICK else 40
 # Name: the number of inputs, and the mean and standard deviation of y given them.
 TRUTHS = {
     "Linear, 2 inputs": (2, lambda x: (x[0] - 0.5 * x[1], 1)),
@@ -190,11 +190,11 @@ def main():
         "the 90% interval. Each line sums up "
         f"{SAMPLES} simulated samples for Flipout and {few} for the others.",
         rows,
-        f"Other outcomes, given a price from 1 to 3 and a normal input, over {SAMPLES} samples. "
+        f"Other outcomes, given a price from 1 to 3 and a normal input, over {few} samples. "
         "The mean is that of the held-out rows' predictions, against the truth. The GLM is "
         "fitted to the same rows, and is either the true model or the usual one for such data. "
         "The network's mean log-likelihood per observation is given over the GLM's, in nats.",
-        [outcome_row(name, range(100, 100 + SAMPLES)) for name in KINDS],
+        [outcome_row(name, range(100, 100 + few)) for name in KINDS],
         juice_sentence(),
         f"The 90% interval of `effect`, over {EFFECTS} samples of {TRAIN} rows:",
         [effect_row(name, range(100, 100 + EFFECTS)) for name in WORLDS],

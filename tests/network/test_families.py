@@ -141,3 +141,17 @@ def test_the_choice_is_shown_and_can_be_overridden():
             rc.fit_network(EDGE, data, families={"y": family})
     with pytest.raises(rc.InputError, match="mean 'y'"):
         rc.fit_network(EDGE, data, families={"yy": "real"})
+
+
+def test_a_rating_with_many_nominal_parents_is_predicted_as_well_as_by_a_normal():
+    survey, new = (rc.data.simulate_survey(seed=seed) for seed in (0, 1))
+    arrows = list(survey.graph.in_edges("FP"))
+    rating, real = (
+        rc.fit_network(
+            arrows, survey.data, survey.blocks, families={"FP": family}, epochs=200
+        )
+        .log_likelihood(new.data)
+        .mean()
+        for family in ("rating", "real")
+    )
+    assert rating > real - 0.05

@@ -16,7 +16,7 @@ import numpy as np
 from retailcausal.network.conditional import Conditional, Regression, logged
 from retailcausal.network.dropout import drop_parents
 from retailcausal.network.families import LOG_LINKED, Outcome
-from retailcausal.network.pilot import choose, fit_pilot, ridge
+from retailcausal.network.pilot import choose, fit_pilot
 from retailcausal.network.training import Trainer, TrainingPlan, diverged, padded
 from retailcausal.network.weights import Posterior, fill, plain
 
@@ -77,10 +77,9 @@ def fit_conditional(
     first_x = drop_parents(x, owner, dropout, rng)
     pilot = fit_pilot(outcome, first_x[some], values[some])
     outcome = pilot.outcome
-    slopes = np.linalg.lstsq(first_x[some] - first_x[some].mean(axis=0), pilot.location)[0]
     model = Regression(x.shape[1], hidden, outcome.family, 2 + outcome.zeros)
     room = replace(model, width=padded(model.width, 16))
-    start = _start(model, slopes / outcome.unit[0], rng)
+    start = _start(model, pilot.slopes / outcome.unit[0], rng)
     trainer = Trainer(model, first_x, outcome.targets(y), start, settings, rng, room=room)
     groups, imaginary = _groups(model, owner)
     trainer.set_prior(_best_prior(start, groups, imaginary))
@@ -114,8 +113,7 @@ def _best_logs(
     graded = np.count_nonzero(np.diff(ordered, axis=0), axis=0) > 1
     positive = graded & (ordered[0] > 1e-6 * means) & (ordered[-1] > 1.2 * ordered[0])
     best = fit_pilot(outcome, x, values)
-    slopes, _ = ridge(x, best.location - best.location.mean())
-    for j in [j for j in np.argsort(-np.abs(slopes)) if positive[j]][:MOST_LOGS]:
+    for j in [j for j in np.argsort(-np.abs(best.slopes)) if positive[j]][:MOST_LOGS]:
         trial = logs.copy()
         trial[:, j] = means[j], ordered[:5, j].mean() / means[j] / 10
         pilot = fit_pilot(outcome, logged(x, trial), values)

@@ -15,6 +15,7 @@ FAMILIES = ("real", "lognormal", "gamma", "count", "binary", "rating")
 LOG_LINKED = ("lognormal", "gamma", "count")
 # A location beyond this is a runaway draw, whose exponential would overflow.
 LARGEST_LOG = 60.0
+FAR = 8.0  # standard deviations
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,9 +166,11 @@ class Score:
             case "binary":
                 score = tfd.Bernoulli(m).log_prob(y)
             case _:
-                ends = _lower_tail((y - m) / s, (above - m) / s)
-                low, high = tfd.Normal(0.0, 1.0).cdf(xp.stack(ends))
-                score = xp.log(xp.maximum(high - low, 1e-30))
+                ends = xp.stack(_lower_tail((y - m) / s, (above - m) / s))
+                # Far out, the cdf underflows. Slide the interval in, and charge for the slide.
+                slide = xp.maximum(-FAR - ends[1], 0)
+                low, high = tfd.Normal(0.0, 1.0).cdf(ends + slide)
+                score = xp.log(xp.maximum(high - low, 1e-30)) - slide * (FAR + slide / 2)
         if not zero_logit:
             return score
         zero, other = map(tfd.Bernoulli(*zero_logit).log_prob, (1, 0))

@@ -32,10 +32,10 @@ NEEDS = {
 
 
 class Pilot(NamedTuple):
-    """A fitted outcome, each row's location, and the log-likelihood less its ``PRICE``."""
+    """A fitted outcome, the slopes of its location, and the log-likelihood less its ``PRICE``."""
 
     outcome: Outcome
-    location: np.ndarray
+    slopes: np.ndarray
     score: float
 
 
@@ -133,16 +133,21 @@ def fit_pilot(
     bounds = [(-4, 4), (-8, 8), *[(-30, 30)] * (first - 2), *[(-4, 4)] * len(waves)]
     best = minimize(loss, np.zeros(len(bounds)), bounds=bounds, options={"ftol": 1e-5})
     fitted, location, spread, zero_logit = unpack(best.x)
+    slopes = slopes * (sd + noise * best.x[3])
     mean = np.exp(location.clip(-30, 30)).mean()
     # The unit of the location is about one row's noise, which suits the learnt prior.
     unit = {"binary": 1.5, "count": min(1.0, np.hypot(spread, mean**-0.5))}.get(
         family, spread
     )
     units = unit, max(spread, unit / 2), 1.5
-    fitted = replace(fitted, centre=(location.mean(), floor, zero_logit), unit=units)
+    fitted = replace(
+        fitted,
+        centre=(location.mean() - x.mean(axis=0, dtype=float) @ slopes, floor, zero_logit),
+        unit=units,
+    )
     parameters = (family != "real") + outcome.zeros + len(waves)
     score = -len(y) * (best.fun + np.log(outcome.step)) - PRICE * parameters
-    return Pilot(fitted, location, score)
+    return Pilot(fitted, slopes, score)
 
 
 def ridge(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
