@@ -6,7 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -151,24 +151,25 @@ def _result(future: Any, client: Any) -> Any:
     from distributed import KilledWorker
 
     idle = 0
-    while idle < PATIENCE_SECONDS:
-        try:
-            try:
-                return future.result(timeout=1)
-            except TimeoutError:
-                idle = 0 if client.nthreads() else idle + 1
-        except KilledWorker as error:
-            raise InputError(
-                "One task ended every Dask worker that ran it, perhaps for lack of memory. "
-                "Read the workers' logs, or leave out --scheduler."
-            ) from error
-        except ImportError as error:
-            raise InputError(
-                f"A Dask worker lacks a package ({error}). Install the same version of "
-                "retailcausal on every worker."
-            ) from error
-        except (CancelledError, OSError) as error:
-            raise InputError("The Dask scheduler has gone. Start it again.") from error
+    try:
+        while idle < PATIENCE_SECONDS:
+            with suppress(TimeoutError):
+                future.exception(timeout=1)
+            if future.done():
+                return future.result()
+            idle = 0 if client.nthreads() else idle + 1
+    except KilledWorker as error:
+        raise InputError(
+            "One task ended every Dask worker that ran it, perhaps for lack of memory. "
+            "Read the workers' logs, or leave out --scheduler."
+        ) from error
+    except ImportError as error:
+        raise InputError(
+            f"A Dask worker lacks a package ({error}). Install the same version of "
+            "retailcausal on every worker."
+        ) from error
+    except CancelledError as error:
+        raise InputError("The Dask scheduler has gone. Start it again.") from error
     raise InputError(
         f"The cluster has had no worker for {PATIENCE_SECONDS} seconds. If it had some, a "
         "task may have ended them: read their logs, and start them again."

@@ -174,9 +174,9 @@ def read_scanner(
     values, reasons, meaning = _variables(
         read, keyed, file.headers, margin_unit, for_logs, keep_costless
     )
-    held = _controls(dummies, read)
-    values |= held
-    held, read = list(held), {}
+    values |= _controls(dummies, read)
+    held = [name for name in values if name not in ("Pr", "Pm", "Q")]
+    read.clear()  # Each column is now freed as soon as its usable rows are copied.
     usable, dropped = order[reasons.isna()[order]], order[reasons.notna()[order]]
     table = {key: rows[key].array[usable] for key in KEYS}
     table |= {name: values.pop(name)[usable] for name in list(values)}
@@ -303,7 +303,7 @@ def _controls(
     dummies: dict[str, pd.DataFrame | None], read: dict[str, cells.Numbers]
 ) -> dict[str, np.ndarray]:
     """The controls' columns, under the file's names unless the table needs those."""
-    held = {}
+    held: dict[str, np.ndarray] = {}
     for role, made in dummies.items():
         name = role.removeprefix(CONTROL)
         if made is not None:

@@ -42,6 +42,8 @@ def fit_product(
             found, said = question(sold, controls)
         except InputError as error:
             found, said = {}, str(error)
+        except np.linalg.LinAlgError:
+            found, said = {}, "An estimate broke down on these rows."
         row |= found
         words.append(said)
     return row | {"answer": " ".join(dict.fromkeys(words))}

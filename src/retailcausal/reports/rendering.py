@@ -82,8 +82,9 @@ def percent(share: float) -> str:
 
 def _svg(figure: Figure) -> str:
     # Text stays text, so the reader's fonts supply the scripts that matplotlib's lack.
-    image, settings = StringIO(), {"svg.hashsalt": "retailcausal", "svg.fonttype": "none"}
-    with plt.rc_context(style.STYLE | settings), warnings.catch_warnings():
+    settings: Any = style.STYLE | {"svg.hashsalt": "retailcausal", "svg.fonttype": "none"}
+    image = StringIO()
+    with plt.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
         figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
     plt.close(figure)

@@ -8,9 +8,10 @@ import pandas as pd
 
 from retailcausal.data.scanner_files import ScannerData
 from retailcausal.display import Displayed
-from retailcausal.reports.products import NUMBERS, interval
+from retailcausal.reports.products import ESTIMATES, NUMBERS, interval
 from retailcausal.reports.series import PAIRS, SeriesSettings
 
+NO_COSTS = "No column of costs or margins was found, so only demand was analysed."
 TIMINGS = {
     "cost": "the cost moves first",
     "price": "the price moves first (as under a noisy or averaged cost)",
@@ -55,21 +56,17 @@ class ScannerFindings(Displayed):
     @property
     def sentences(self) -> list[str]:
         """The findings on demand and on cost, then what was mended and left out."""
-        said = [_demand(self.products), _costs(self.products, "Pm" in self.data.table), ""]
-        if self.lost_signs:
-            first, last = (
-                self.data.when(self.lost_signs[end]) for end in ("first", "last")
-            )
-            said[2] = f"Margins have no minus sign from {first} to {last}, and "
-            said[2] += "were mended. " if self.restored else "were taken as recorded. "
-        unfitted = self.failures["rows"].sum()
-        said[2] += f"Left out: {self.data.left_out['rows'].sum() + unfitted:,} rows"
-        said[2] += f" and {len(self.failures):,} series."
+        account, unfitted = "", self.failures["rows"].sum()
+        if signs := self.lost_signs:
+            span = f"{self.data.when(signs['first'])} to {self.data.when(signs['last'])}"
+            done = "mended" if self.restored else "taken as recorded"
+            account = f"Margins have no minus sign from {span}, and were {done}. "
+        rows = self.data.left_out["rows"].sum() + unfitted
+        account += f"Left out: {rows:,} rows and {len(self.failures):,} series."
         if unfitted:
-            said[2] += (
-                f" Those series' {unfitted:,} usable rows still count for their products."
-            )
-        return said
+            account += f" Their {unfitted:,} usable rows still count for the products."
+        costs = _costs(self.products) if "Pm" in self.data.table else NO_COSTS
+        return [_demand(self.products), costs, account]
 
     @property
     def headline(self) -> str:
@@ -77,17 +74,9 @@ class ScannerFindings(Displayed):
         return " ".join(self.sentences)
 
     def _summary(self) -> tuple[str, dict[str, pd.DataFrame | str]]:
-        shown = [
-            "name",
-            "elasticity",
-            "pass_through",
-            "long_run_pass_through",
-            "moves_first",
-        ]
-        table = self.products.set_index("product")[shown]
-        return self.headline, {
-            "Products": table.loc[:, (table.notna() & (table != "")).any()]
-        }
+        table = self.products.set_index("product")[["name", *ESTIMATES, "moves_first"]]
+        filled = (table.notna() & (table != "")).any()
+        return self.headline, {"Products": table.loc[:, filled]}
 
 
 def tally(series: pd.DataFrame, pair: str) -> dict[str, int]:
@@ -120,13 +109,9 @@ def _demand(products: pd.DataFrame) -> str:
     )
 
 
-def _costs(products: pd.DataFrame, costed: bool) -> str:
-    if not costed:
-        return "No column of costs or margins was found, so only demand was analysed."
-    known, text = (
-        products.dropna(subset="pass_through"),
-        "No pass-through can be estimated.",
-    )
+def _costs(products: pd.DataFrame) -> str:
+    known = products.dropna(subset="pass_through")
+    text = "No pass-through can be estimated."
     if len(known) == 1:
         now, later = (interval(*known[NUMBERS[i : i + 3]].iloc[0]) for i in (3, 6))
         text = "The pass-through of cost into price"
@@ -136,7 +121,7 @@ def _costs(products: pd.DataFrame, costed: bool) -> str:
         clear = (known.filter(like="pass_through_lower") > 0).any(axis=1).sum()
         text = (
             f"The median pass-through of cost into price is {known['pass_through'].median():z.2f} "
-            f"at once; at once or in the long run, it is clearly above 0 for {clear:,} of the "
+            f"at once. It is clearly above 0, then or later, for {clear:,} of the "
             f"{len(known):,} products that have an estimate."
         ).replace(" -", " −")
     timings = [

@@ -63,7 +63,7 @@ def _with_text(products: pd.DataFrame) -> pd.DataFrame:
     labels = [
         f"{name} ({code})"
         if name not in ("", code) and code
-        else name or code or "The product"
+        else name or (f"Product {code}" if code.isdecimal() else code) or "The product"
         for name, code in products[["name", "product"]].values
     ]
     return products.assign(label=labels, **texts)

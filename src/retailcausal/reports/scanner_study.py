@@ -136,19 +136,15 @@ def scanner(
         data, other = other, data
     where: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler}
     pooled, alone = _fit(data, settings, None, where)
-    failures, table = _failures(data, alone), _products(data, pooled)
+    failures, table = _failures(data, alone), _products(data, pooled.results)
     if not alone.results and table[NUMBERS].isna().all(axis=None):
         raise InputError(_nothing_fitted(failures))
     other_products = other_reading = None
     if other:
         # Only what holds a mended row can differ, so only that is fitted again.
         again, singly = _fit(other, replace(settings, draws=0), changed, where)
-        other_products = _products(
-            data, replace(pooled, results=pooled.results | again.results)
-        )
-        kept = {
-            key: fit for key, fit in alone.results.items() if key not in singly.failures
-        }
+        other_products = _products(data, pooled.results | again.results)
+        kept = {k: fit for k, fit in alone.results.items() if k not in singly.failures}
         other_reading = _series(data, kept | singly.results)
     return ScannerResult(
         products=table,
@@ -193,16 +189,12 @@ def _fit(
     )
 
 
-def _products(data: ScannerData, done: Sweep) -> pd.DataFrame:
+def _products(data: ScannerData, fits: dict[str, Any]) -> pd.DataFrame:
     """A row for every product in the file, even one with no usable row."""
-    codes = data.table["product"].cat.categories
-    listed = {*done.results, *done.failures, *_keyed(data)["product"]}
     unfitted = {"stores": 0, "periods": 0, "answer": "It has no usable row."}
-    rows = [
-        {"product": code} | done.results.get(code, unfitted)
-        for code in codes
-        if code in listed
-    ]
+    fits = dict.fromkeys(_keyed(data)["product"].unique(), unfitted) | fits
+    codes = data.table["product"].cat.categories
+    rows = [{"product": code} | fits[code] for code in codes if code in fits]
     table = pd.DataFrame(rows, columns=["product", "name", *COLUMNS, "answer"])
     return named(table, data.names).astype(dict.fromkeys(NUMBERS, float))
 

@@ -85,7 +85,9 @@ def read_numbers(
                     "thousands. Say which mark begins the decimals: --decimal point or "
                     "--decimal comma."
                 )
-            read[name] = _parse(*texts[name], mark or "point", empty, headers[name], place)
+            read[name] = _parse(
+                *texts.pop(name), mark or "point", empty, headers[name], place
+            )
         else:
             read[name] = Numbers(cells[name].to_numpy(float, na_value=np.nan, copy=True))
         values = read[name].values
