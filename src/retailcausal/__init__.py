@@ -22,7 +22,17 @@ _HOMES = {
     "scanner": "reports",
     "survey": "reports",
 }
-_PACKAGES = ("data", "discovery", "network", "panel", "plots", "reports", "sem", "studies")
+_PACKAGES = (
+    "data",
+    "discovery",
+    "network",
+    "panel",
+    "plots",
+    "reports",
+    "sem",
+    "studies",
+    "sweep",
+)
 
 __all__ = list(_HOMES)
 
