@@ -113,31 +113,6 @@ class Page:
         html = _framed(name, body, _caption(caption, data))
         _show(html, f"Figure {name}: {caption}", {"figure": name})
 
-    def interactive(
-        self, figure: Any, name: str, *, caption: str, alt: str, data: str | list[str]
-    ) -> None:
-        """Show a Plotly figure, whose sliders work in the static site with no server."""
-        figure.update_layout(template="simple_white", autosize=True, dragmode=False)
-        plot = figure.to_html(
-            full_html=False,
-            include_plotlyjs=False,
-            auto_play=False,
-            div_id=f"plot-{name}",
-            config={"responsive": True, "displayModeBar": False},
-        )
-        framed = (
-            f'<figure class="rc-figure rc-interactive" id="figure-{escape(name)}">'
-            f'<div role="group" aria-label="{escape(alt)}">{plot}</div>'
-            f"{_caption(caption, data)}</figure>"
-        )
-        # Jupyter draws the figure with Plotly's own renderer, and the book uses the HTML.
-        bundle = {
-            "application/vnd.plotly.v1+json": json.loads(figure.to_json()),
-            RECORD: {"interactive": framed},
-        }
-        _publish(bundle)
-        _show(_caption(caption, data), caption, {"notebook_only": True})
-
     def table(
         self, table: pd.DataFrame, name: str = "", *, caption: str, data: str | list[str]
     ) -> None:
