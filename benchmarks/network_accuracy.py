@@ -9,7 +9,7 @@ from outcomes import KINDS, WORLDS
 from scipy import stats
 
 import retailcausal as rc
-from retailcausal.network import LinearGaussian
+from retailcausal.studies.rogers.linear import LinearGaussian
 
 QUICK = "--quick" in sys.argv
 SAMPLES, TRAIN, TEST = 2 if QUICK else 10, 350, 1_000

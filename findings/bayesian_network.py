@@ -16,6 +16,10 @@ assert abs(elbo - line.log_evidence()) < 1e-3
 # Every weight pays
 assert abs(per_weight - INITIAL_KL) < 0.02
 
+# The reparameterisation trick
+assert np.allclose(gradients["from the formula"], gradients["mean of the draws"], atol=0.02)
+assert (gradients["sd of one draw"] > 0.3 * gradients["from the formula"].abs()).all()
+
 # Flipout
 assert np.allclose(outputs["row by row"], outputs["Flipout"])
 assert (
@@ -24,7 +28,7 @@ assert (
     < np.ptp(outputs["Flipout"], axis=0).max()
 )
 
-# Does it work?
+# The variance of the gradient
 assert reduction[256] > 5 and reduction[4] < 2.5 and 0.75 < reduction[1] < 1.33
 assert relative.loc[256, "shared"] > 0.7 * relative.loc[64, "shared"]
 assert relative.loc[256, "flipout"] < 3 * relative.loc[256, "independent"]
@@ -35,6 +39,7 @@ assert np.allclose(widths["flipout"], 1, atol=0.15) and abs(widths["vadam", 1] -
 assert 1.5 < widths["vadam", 4] < widths["vadam", 32]
 
 # A network in the shape of the graph
+assert set(network.families.values()) == {"rating"}
 assert (
     0.85 < covered.mean() < 0.95
     and forecast["sd"].mean() < 0.9 * forecast["observed"].std()
@@ -44,15 +49,24 @@ assert (
 truth = 100 * np.tanh(lines / 20)
 assert np.abs(curve["mean"] - truth).mean() < 0.4 * np.abs(straight - truth).mean()
 
-# The manager's question
+# Choosing the outcome's distribution
+chosen, forced = (row for _, row in scores.iterrows())
+assert chosen["family"] in ("lognormal", "gamma") and chosen["intervals below zero"] == 0
+assert forced["intervals below zero"] > 0.3
+assert chosen["held-out log-likelihood"] > forced["held-out log-likelihood"] + 0.2
+
+# The effect of an intervention
 assert abs(done_slope - 0.3) < 0.1 and seen_slope > done_slope + 0.25
-assert abs(done_slope - regression) < 0.04
+assert np.allclose(effects["estimate"], pd.Series(planted), atol=0.1)
+assert (
+    5 * (effects["upper"] - effects["lower"]) < one_firm["upper"] - one_firm["lower"]
+).all()
 
 # Exercise 2
 assert spreads.loc[0.99, "marginal_sd"] > 4 * spreads.loc[0.99, "sd"]
 
 # Exercise 3
-assert high - low > 0.3 and abs(path) < 0.1
+assert spurious["lower"] > 0 and abs(path) < 0.1
 
 # Exercise 4
 assert (wider > variance).all(axis=None)

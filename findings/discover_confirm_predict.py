@@ -7,6 +7,7 @@ def kept(votes):
 
 # Discover
 assert kept(votes) == graphs["discovered"]
+assert set(votes["Pr and Pm"].index) == {"no edge", "undecided"}
 
 # Confirm
 z = tested["estimate"].abs() / tested["blocks of weeks"]
@@ -30,7 +31,10 @@ assert np.ptp(by_blocks) > 2 * np.ptp(own)
 
 # A rehearsal with a known answer
 assert kept(rehearsal_votes) == graphs["Pr → Pm"]
-assert rehearsal_votes["Pr and Pm", "undecided"] > 0.5
+assert (
+    rehearsal_votes["Pr and Pm"].drop(["Pr → Pm", "undecided"], errors="ignore").sum()
+    < 0.15
+)
 miss = rehearsed - truth
 assert (miss.loc["right graph", ["sales", "unit cost"]].abs() < [6, 1.5]).all(axis=None)
 assert (miss.loc["advertising left out", "sales"] > 6).all()

@@ -11,13 +11,13 @@
 # with a probability distribution on each weight. We take them in turn, then put them together.
 #
 # > **Aims.** After this chapter you can tell seeing from doing in a Bayesian network, derive the
-# > loss of a Bayesian neural network, explain what Flipout and Vadam each contribute, and fit a
-# > network to a graph and intervene on it.
+# > loss of a Bayesian neural network, explain what Flipout and Vadam each contribute, choose a
+# > distribution for an outcome, and estimate the effect of an intervention with its interval.
 # >
 # > **Prerequisites.** [The structural equation model](sem.ipynb), Bayes' rule and derivatives.
 # > You need not have met a neural network.
 # >
-# > **Time.** About 60 minutes. **Follows** Rogers (2020), equations 5 and 6 and the opening of
+# > **Time.** About two hours. **Follows** Rogers (2020), equations 5 and 6 and the opening of
 # > "Neural network".
 
 # %%
@@ -27,7 +27,7 @@ import pandas as pd
 from scipy.optimize import minimize
 
 import retailcausal as rc
-from retailcausal.network import DenseFlipout, LinearGaussian, Published
+from retailcausal.network import LinearGaussian, Published
 from retailcausal.network.flipout import flipout
 from retailcausal.plots import style
 from retailcausal.plots.graphs import draw_graphs
@@ -63,11 +63,11 @@ page.figure(
 # their *child*. A Bayesian network gives each node a distribution for every setting of its
 # parents. The paper's **equation 5** says only that each is a proper distribution:
 #
-# $$\sum_{x_i} P(x_i \mid \mathrm{pa}(x_i)) = 1 .$$
+# $$\sum_{x_i} P(x_i \mid \mathrm{pa}(x_i)) = 1 . \tag{5}$$
 #
 # **Equation 6** says that their product is the joint distribution of all $d$ nodes:
 #
-# $$P(x_1, \dots, x_d) = \prod_{i=1}^{d} P(x_i \mid \mathrm{pa}(x_i)) .$$
+# $$\begin{aligned} &P(x_1, \dots, x_d) \\ &\quad = \prod_{i=1}^{d} P(x_i \mid \mathrm{pa}(x_i)) . \end{aligned} \tag{6}$$
 #
 # (The paper's text calls this a product of the *sums* in equation 5. Those are all 1; it is the
 # terms that are multiplied.) Here are three such distributions, and the eight kinds of store
@@ -87,7 +87,7 @@ stores["joint"] = stores.filter(like="parents").prod(axis=1)  # equation 6
 stores
 
 # %% [markdown]
-# How much does a good assortment help? The tempting answer compares the stores that have one
+# How much does a good assortment help? We could compare the stores that have one
 # with those that do not. That is *seeing*.
 #
 # The manager asked about *doing*. If head office imposes the assortment, it no longer depends on
@@ -96,14 +96,14 @@ stores
 
 
 # %%
-def gain_from_assortment(weights):
+def lift_from_assortment(weights):
     doing_well = (weights * stores.FP).groupby(stores.AS).sum()
     chance = doing_well / weights.groupby(stores.AS).sum()
     return chance[1] - chance[0]
 
 
-seeing = gain_from_assortment(stores["joint"])
-doing = gain_from_assortment(stores["P(SM | parents)"] * stores["P(FP | parents)"])
+seeing = lift_from_assortment(stores["joint"])
+doing = lift_from_assortment(stores["P(SM | parents)"] * stores["P(FP | parents)"])
 print(f"seeing: {seeing:+.2f}   doing: {doing:+.2f}")
 
 # %% [markdown]
@@ -122,7 +122,7 @@ print(f"seeing: {seeing:+.2f}   doing: {doing:+.2f}")
 # its inputs by a *weight*, which is a slope, and adds a *bias*, which is an intercept. Then it
 # replaces a negative result by zero:
 #
-# $$\text{output} = \max(0,\ b + w_1 x_1 + w_2 x_2 + \dots) .$$
+# $$\max(0,\ b + w_1 x_1 + w_2 x_2 + \dots) .$$
 #
 # This is a *rectified linear unit*, or *ReLU*. Its graph is a hinge, and sums of hinges can
 # follow any smooth curve. A *layer* is a set of units that read the same inputs, and its *width*
@@ -190,15 +190,21 @@ page.figure(
 # drawn from $q$. It is zero if the two distributions agree, and positive otherwise. Quantities
 # made of natural logarithms of probabilities, like this one, are measured in *nats*.
 #
-# Write Bayes' rule for data $D$ as $\log p(D) = \log p(D \mid w) + \log p(w) - \log p(w \mid D)$.
-# Add and subtract $\log q(w)$, and average over $q$:
+# Write Bayes' rule for data $D$ in logarithms:
 #
-# $$\log p(D) = \underbrace{E_q[\log p(D \mid w)] - \mathrm{KL}(q \,\|\, \text{prior})}_{\text{ELBO}}
-#   + \mathrm{KL}(q \,\|\, \text{posterior}) .$$
+# $$\begin{aligned} \log p(D) = {}& \log p(D \mid w) + \log p(w) \\
+#   & - \log p(w \mid D) . \end{aligned}$$
 #
-# The left side, the log *evidence*, does not depend on $q$. The last term is what we want to make
-# small, but we cannot compute it, since it needs the posterior. The two terms have a fixed sum,
-# though, so we can make the first one large instead. It can never exceed the log evidence, and so
+# Add and subtract $\log q(w)$, and average over $q$. The terms gather into two:
+#
+# $$\begin{aligned} \log p(D) = {}& \text{ELBO} \\
+#   & + \mathrm{KL}(q \,\|\, \text{posterior}) , \\[1ex]
+#   \text{ELBO} = {}& E_q[\log p(D \mid w)] \\
+#   & - \mathrm{KL}(q \,\|\, \text{prior}) . \end{aligned}$$
+#
+# The log *evidence*, $\log p(D)$, does not depend on $q$. The KL from the posterior is what we
+# want to make small, but we cannot compute it, since it needs the posterior. The two terms have a fixed sum,
+# though, so we can make the other one large instead. It can never exceed the log evidence, and so
 # is called the *evidence lower bound*, or ELBO. Change its sign and divide by the $n$ rows, and
 # we have the paper's loss:
 #
@@ -207,11 +213,12 @@ page.figure(
 # where NLL is the mean *negative log-likelihood* of a row, averaged over $q$. The NLL measures
 # misfit: with Gaussian noise of variance 1, it is half the squared error plus a constant. The KL
 # is a charge for moving away from the prior. From here on, "the KL" means this one, and a loss is
-# in *nats a row*, that is, nats for each row of data. For one weight both parts can be written
+# a mean per observation, in nats. For one weight both parts can be written
 # down, with bars for means over the rows:
 #
-# $$\text{NLL} = \tfrac12 \left[\log 2\pi + \overline{(y - \mu x)^2} + \sigma^2\, \overline{x^2}\right] ,
-# \qquad \mathrm{KL} = \frac{\sigma^2 + \mu^2 - 1}{2} - \log \sigma .$$
+# $$\begin{aligned} \text{NLL} = {}& \tfrac12 \log 2\pi + \tfrac12 \overline{(y - \mu x)^2} \\
+#   & + \tfrac12 \sigma^2\, \overline{x^2} , \\[1ex]
+#   \mathrm{KL} = {}& \tfrac12 (\sigma^2 + \mu^2 - 1) - \log \sigma . \end{aligned}$$
 
 
 # %%
@@ -226,7 +233,7 @@ def kl(mu, sigma):
 # %% tags=["hide-input"]
 sigmas, mu = np.geomspace(0.025, 1, 200), exact["mean"]
 misfit, price = nll(mu, sigmas) - nll(mu, 0), kl(mu, sigmas) / n
-fig, ax = plt.subplots(figsize=(style.WIDTH, 3.1))
+fig, ax = plt.subplots(figsize=(4.6, 3.4))
 ax.plot(sigmas, misfit, color=style.BLUE, label="NLL, above its least value")
 ax.plot(sigmas, price, color=style.VERMILION, label="KL / n")
 ax.plot(sigmas, misfit + price, color=style.INK, linewidth=3.4, label="their sum", zorder=1)
@@ -234,11 +241,11 @@ ax.axvline(exact["sd"], color=style.GREY, linestyle="--", label="sd of the exact
 ax.set(
     xscale="log",
     xlabel="σ, the weight's standard deviation (log scale)",
-    ylabel="Nats a row",
+    ylabel="Loss per observation (nats)",
     ylim=(0, 0.32),
 )
 ax.set_xticks([0.03, 0.1, 0.3, 1], ["0.03", "0.1", "0.3", "1"])
-ax.legend(loc="upper left")
+fig.legend(loc="outside upper center", ncols=2)
 page.figure(
     fig,
     "elbo",
@@ -249,7 +256,7 @@ page.figure(
 
 # %% [markdown]
 # The $1/n$ is easy to get wrong. Libraries report the NLL as a mean over rows and the KL as a
-# total, and it is tempting just to add them. Let us minimise the loss with three multiples of the KL.
+# total, and a careless program just adds them. Let us minimise the loss with three multiples of the KL.
 
 
 # %%
@@ -262,10 +269,8 @@ def best(multiple):
 
 fitted = {"KL left out": best(0), "KL not divided by n": best(1), "KL / n": best(1 / n)}
 fitted["exact posterior"] = exact[["mean", "sd"]].to_numpy()
-pd.DataFrame(fitted, index=["mean", "sd"]).T.round(3)
-
-# %% tags=["hide-input"]
 elbo = -n * nll(*fitted["KL / n"]) - kl(*fitted["KL / n"])
+pd.DataFrame(fitted, index=["mean", "sd"]).T.round(3)
 
 # %% [markdown]
 # Without the KL, the doubt collapses and we have an ordinary network. With the whole KL, we act as
@@ -278,50 +283,79 @@ elbo = -n * nll(*fitted["KL / n"]) - kl(*fitted["KL / n"])
 # The KL is a sum over weights, and a weight pays whether or not it is useful. Rogers takes his
 # layers from the library TensorFlow Probability, which starts each weight with $\mu$ near 0 and
 # $\sigma$ near 0.05. The prior has $\sigma = 1$, so this start is far narrower than the prior,
-# and the term $-\log \sigma$ charges for it. Our own layer, `DenseFlipout`, starts in the same
-# way.
+# and the term $-\log \sigma$ charges for it.
 
 # %%
-layer = DenseFlipout(48, seed=page.seed)
-layer.build((None, 48))  # 48 inputs and 48 units, like the paper's first layer
-per_weight = float(layer.kl()) / (48 * 48)
+rng, weights = np.random.default_rng(page.seed), Published().weight_count
+start_mu = rng.normal(0, 0.1, weights)
+start_sigma = np.log1p(np.exp(rng.normal(-3, 0.1, weights)))
+per_weight = kl(start_mu, start_sigma).mean()
 print(f"KL of an untrained weight: {per_weight:.1f} nats")
-
-# %% tags=["hide-input"]
-weights = Published().weight_count
 
 # %% [markdown]
 # The paper's network, as we rebuild it, has {eval}`f"{weights:,}"` weights and about 323 training rows. So
-# its loss starts with {eval}`f"{INITIAL_KL * weights / 323:.0f}"` nats of KL a row, *before it has seen any data*. Keep that
+# its loss starts with {eval}`f"{per_weight * weights / 323:.0f}"` nats of KL per observation, *before it has seen any data*. Keep that
 # in mind for [Removing nodes](removing_nodes.ipynb).
+#
+# ## The reparameterisation trick
+#
+# In a real network the NLL has no formula either, so we estimate it from weights drawn at random.
+# But training needs its gradient with respect to $\mu$ and $\sigma$, and how does one differentiate
+# a draw? The *reparameterisation trick* (Kingma and Welling 2014) moves the randomness into a
+# number that depends on neither:
+#
+# $$w = \mu + \sigma \varepsilon , \qquad \varepsilon \sim N(0, 1) .$$
+#
+# Let $\ell(w)$ be the NLL at the weight $w$, and $\ell'$ its derivative. A mean over $q$ is now a
+# mean over $\varepsilon$, so the derivative can pass inside it, and the chain rule gives
+#
+# $$\begin{aligned} \frac{\partial}{\partial \mu} E_q[\ell(w)] &= E[\ell'(\mu + \sigma \varepsilon)] , \\
+#   \frac{\partial}{\partial \sigma} E_q[\ell(w)] &= E[\varepsilon\, \ell'(\mu + \sigma \varepsilon)] .
+#   \end{aligned}$$
+#
+# One draw of $\varepsilon$ and one ordinary gradient thus estimate both without bias. For our line,
+# $\ell'(w) = w\, \overline{x^2} - \overline{xy}$, and we can check the trick against the
+# derivatives of the NLL's formula, at $\mu = 0$ and $\sigma = 0.5$.
+
+# %%
+epsilon = rng.normal(size=100_000)
+derivative = (0 + 0.5 * epsilon) * np.mean(x**2) - np.mean(x * y)
+by_draw = pd.DataFrame({"for μ": derivative, "for σ": epsilon * derivative})
+gradients = pd.DataFrame(
+    {
+        "from the formula": [-np.mean(x * y), 0.5 * np.mean(x**2)],
+        "mean of the draws": by_draw.mean(),
+        "sd of one draw": by_draw.std(),
+    }
+)
+gradients.round(2)
+
+# %% [markdown]
+# The draws are right on average, but a single one is noisy, and a noisy gradient makes training
+# slow.
 #
 # ## Flipout
 #
-# In a real network the NLL has no formula either, so we estimate it. For each batch we draw a
-# layer's matrix of weights as $W = \mu + \Delta W$, where each entry of $\Delta W$ is that
-# weight's $\sigma$ times a standard normal number. We compute the batch's loss with those
-# weights, and take one step downhill in every $\mu$ and $\sigma$. The draw makes the gradient
-# noisy, and a noisy gradient makes training slow.
+# For a whole layer, the trick draws the matrix of weights as $W = \mu + \Delta W$, where each
+# entry of $\Delta W$ is that weight's $\sigma$ times its own $\varepsilon$.
 #
 # The cheap way draws one *perturbation* $\Delta W$ for the whole batch. But then an unlucky draw
 # misleads every row alike, and a larger batch cannot average it out. A fresh matrix for each row
 # would cure that, at great cost.
 #
-# *Flipout* (Wen et al. 2018, as cited by Rogers) gets most of the cure cheaply. A Gaussian
+# *Flipout* (Wen et al. 2018) gets most of the cure cheaply. A Gaussian
 # perturbation is as likely to be negative as positive, so flipping its signs gives another valid
 # draw. Each row $i$, with inputs $x_i$, gets two vectors of random signs: $s_i$ has one for each
 # input, and $r_i$ one for each unit. A sign that is $+1$ or $-1$ with equal chance is what the
 # paper calls a "random Rademacher". The row's own weights are then
 #
-# $$W_i = \mu + \Delta W \circ s_i r_i^\top ,
-# \qquad\text{so}\qquad
-# x_i W_i = x_i \mu + \big((x_i \circ s_i)\, \Delta W\big) \circ r_i ,$$
+# $$\begin{aligned} W_i &= \mu + \Delta W \circ s_i r_i^\top , \\
+#   x_i W_i &= x_i \mu + \big((x_i \circ s_i)\, \Delta W\big) \circ r_i , \end{aligned}$$
 #
-# where $\circ$ multiplies entry by entry. The right side never builds $W_i$. It is two matrix
+# where $\circ$ multiplies entry by entry. The second line never builds $W_i$. It is two matrix
 # products for the whole batch. We check that on three identical rows.
 
 # %%
-rng = np.random.default_rng(page.seed)
 rows, means, shift = np.ones((3, 4)), np.ones((4, 2)), rng.normal(0, 0.3, (4, 2))
 s, r = rng.choice([-1, 1], (3, 4)), rng.choice([-1, 1], (3, 2))
 
@@ -340,7 +374,7 @@ pd.concat(
 # With a shared draw the three rows get the same perturbation, and so the same output. Flipout
 # gives each row its own, exactly as if we had built three matrices.
 #
-# ### Does it work?
+# ### The variance of the gradient
 #
 # Let $a$ be the variance of one row's gradient, and $c$ the covariance between the gradients
 # of two rows. The mean over a batch of $M$ rows has variance
@@ -355,12 +389,12 @@ pd.concat(
 survey = rc.data.simulate_survey(seed=page.seed)
 inputs, total = survey_blocks(survey.data, survey.blocks)
 variance = gradient_variance(
-    inputs, total, sd=0.05, draws=page.pick(seminar=200, paper=600), seed=page.seed
+    inputs, total, sd=0.05, draws=page.pick(seminar=120, paper=600), seed=page.seed
 )
 reduction = variance["shared"] / variance["flipout"]
 
 # %% tags=["hide-input"]
-fig, ax = plt.subplots(figsize=(style.WIDTH, 3.4))
+fig, ax = plt.subplots(figsize=(4.6, 3.4))
 relative = variance / variance.loc[1, "independent"]
 ax.plot(
     relative["shared"], "o-", color=style.VERMILION, label="one draw shared by the batch"
@@ -404,10 +438,10 @@ page.figure(
 # ## Vadam
 #
 # Flipout's layers learn two numbers for each weight, $\mu$ and $\sigma$. *Vadam*, or variational
-# Adam (Khan et al. 2018, as cited by Rogers), learns only $\mu$, and gets $\sigma$ as a
+# Adam (Khan et al. 2018), learns only $\mu$, and gets $\sigma$ as a
 # by-product.
 #
-# *Adam* (Kingma and Ba 2014, as cited by Rogers) is the optimiser that the paper uses with
+# *Adam* (Kingma and Ba 2014) is the optimiser that the paper uses with
 # Flipout. For each weight it keeps $v$, a running mean of the squared gradient, and divides that
 # weight's step by $\sqrt{v}$, so that all weights move at a similar pace. Now, near a good fit,
 # the mean squared gradient of one row's NLL is about equal to its *curvature*, or second
@@ -490,8 +524,8 @@ page.figure(
 # ## A network in the shape of the graph
 #
 # Now we join the two halves. `fit_network` gives each child in the graph a small Bayesian neural
-# network, which turns the parents' columns into the mean and spread of a Gaussian. A child's
-# value is the sum of its items. The logarithm of equation 6 is a sum over nodes, so the children's
+# network, which turns the parents' columns into the location and spread of a distribution. A
+# child's value is the sum of its items. The logarithm of equation 6 is a sum over nodes, so the children's
 # losses simply add, as Rogers's two do.
 #
 # This is the paper's idea in general form, and not his exact design, which is
@@ -503,12 +537,13 @@ network = rc.fit_network(survey.graph, survey.data, survey.blocks, seed=page.see
 network
 
 # %% [markdown]
-# AS and FP each have their own network. SM and BD have no parents, so they are inputs. An honest
-# 90% interval should hold 90% of respondents whom the network has never seen, and a simulation
+# AS and FP each have their own network. Both are totals of answers from 1 to 5, and are modelled
+# as ratings; we come to that choice below. SM and BD have no parents, so they are inputs. An honest
+# 90% interval should hold about 90% of respondents whom the network has never seen, and a simulation
 # can supply as many of those as we like.
 
 # %%
-new = rc.data.simulate_survey(2000, seed=page.seed + 1000).data
+new = rc.data.simulate_survey(1000, seed=page.seed + 1000).data
 forecast = network.predict(new, "FP", level=0.9)
 forecast["observed"] = network.observed(new, "FP")
 covered = forecast["observed"].between(forecast["lower"], forecast["upper"])
@@ -516,8 +551,9 @@ forecast.head(4).round(1)
 
 # %% [markdown]
 # The intervals hold {eval}`f"{covered.mean():.0%}"` of them. They are wide: knowing a firm's answers cuts the
-# standard deviation of its FP total only from {eval}`f"{forecast['observed'].std():.1f}"` to {eval}`f"{forecast['sd'].mean():.1f}"` points. The network
-# knows how little it knows.
+# standard deviation of its FP total only from {eval}`f"{forecast['observed'].std():.1f}"` to {eval}`f"{forecast['sd'].mean():.1f}"` points. (An
+# interval for whole numbers includes both its ends, and so tends to hold a little more than it
+# promises.)
 #
 # ### Where the world bends
 #
@@ -535,7 +571,7 @@ curve = bent.predict(pd.DataFrame({"lines": lines}), "sales")
 
 # %% tags=["hide-input"]
 straight = np.polyval(np.polyfit(shelves["lines"], shelves["sales"], 1), lines)
-fig, ax = plt.subplots(figsize=(style.WIDTH, 3.2))
+fig, ax = plt.subplots(figsize=(4.6, 3.4))
 ax.plot(shelves["lines"], shelves["sales"], ".", color=style.GREY, markersize=3)
 ax.fill_between(lines, curve["lower"], curve["upper"], alpha=0.18, linewidth=0)
 ax.plot(lines, curve["mean"], color=style.BLUE, label="network, with its 90% interval")
@@ -547,7 +583,7 @@ page.figure(
     "bend",
     data="simulation",
     caption="The network finds the bend without being told its shape. The straight line promises "
-    "gains from a longer range that never come.",
+    "sales from a longer range that never come.",
     alt="Points that rise and then level off. The network's curve and band follow them, while a "
     "dashed straight line overshoots at both ends.",
 )
@@ -557,9 +593,94 @@ page.figure(
 # that depart from the prior, and the KL charges for them. That keeps the curve from chasing the
 # noise.
 #
-# ### The manager's question
+# ## Choosing the outcome's distribution
 #
-# To test `do`, we want a world where seeing and doing differ plainly and the answer is known. So we
+# A normal distribution is symmetric and has no bounds. Retail outcomes are rarely like that. Sales
+# are positive and skewed, a purchase is made or not, and a rating stops at the top of its scale. As
+# in a generalised linear model, the network's first output $m$ can set the location of some other
+# *family* of distributions, and its second output the spread. The loss is still NLL + KL/n, with
+# that family's likelihood.
+#
+# | Family | Suits | $m$ is |
+# |---|---|---|
+# | `real` | Symmetric values | The mean of a normal |
+# | `lognormal` | Skewed sales | The mean logarithm |
+# | `gamma` | Sales, less skewed | The log of the mean |
+# | `count` | Units sold | The log of a negative binomial's mean |
+# | `binary` | Bought or not | The log odds |
+# | `rating` | An item, or a total of items | The mean of a hidden normal that is cut into levels (ordered probit) |
+#
+# `fit_network` first asks which families the child's values allow. Among those it takes the one
+# under which a small regression has the highest likelihood, after a charge for extra parameters.
+# Sales with many zeros get a third output, the log odds of a zero. `families=` overrides the
+# choice. Here is demand with an elasticity of $-3$ and skewed noise, fitted both ways.
+
+
+# %%
+def demand(rows):
+    price = rng.uniform(1, 3, rows)
+    return pd.DataFrame(
+        {"price": price, "sales": 400 * price**-3 * rng.lognormal(0, 0.8, rows)}
+    )
+
+
+past, future, arrow = demand(350), demand(1000), [("price", "sales")]
+models = {
+    "chosen from the data": rc.fit_network(arrow, past, seed=page.seed),
+    "forced to be normal": rc.fit_network(
+        arrow, past, families={"sales": "real"}, seed=page.seed
+    ),
+}
+bands = {name: model.predict(future, "sales") for name, model in models.items()}
+scores = pd.DataFrame(
+    {
+        "family": model.families["sales"],
+        "held-out log-likelihood": model.log_likelihood(future).mean(),
+        "intervals below zero": (bands[name]["lower"] < 0).mean(),
+    }
+    for name, model in models.items()
+).set_axis(list(models))
+scores.round(2)
+
+# %% tags=["hide-input"]
+fig, axes = plt.subplots(2, figsize=(4.6, 5), sharex=True, sharey=True)
+order = future["price"].sort_values()
+for ax, (name, band) in zip(axes, bands.items(), strict=True):
+    band = band.loc[order.index]
+    ax.plot(past["price"], past["sales"], ".", color=style.GREY, markersize=3)
+    ax.fill_between(order, band["lower"], band["upper"], alpha=0.18, linewidth=0)
+    ax.plot(order, band["mean"], color=style.BLUE, label="network, with its 90% interval")
+    ax.plot(
+        order,
+        400 * order**-3 * np.exp(0.32),
+        "--",
+        color=style.VERMILION,
+        label="true mean",
+    )
+    ax.axhline(0, color=style.INK, linewidth=0.8)
+    ax.set(title=name.capitalize(), ylabel="Sales (units a week)")
+axes[1].set_xlabel("Price (dollars)")
+fig.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+page.figure(
+    fig,
+    "families",
+    data="simulation",
+    caption="Given a skewed distribution, the network's intervals stay positive. Forced to be "
+    "normal, it allows for negative sales, and falls further short of the mean at low prices.",
+    alt="Two panels of sales falling with price. In the upper, the band lies above zero and reaches "
+    "far above the mean. In the lower, it is symmetric and reaches well below zero.",
+)
+
+# %% [markdown]
+# The normal network's interval reaches below zero for
+# {eval}`f"{scores['intervals below zero'].iloc[1]:.0%}"` of new rows, and its mean log-likelihood
+# per observation is lower by {eval}`f"{np.ptp(scores['held-out log-likelihood']):.2f}"` nats. No
+# number of hidden units would mend that: they can move a distribution and stretch it, but cannot
+# change its shape.
+#
+# ## The effect of an intervention
+#
+# We return to the manager's question. To test `do`, we want a world where seeing and doing differ plainly and the answer is known. So we
 # strengthen SM's paths, plant an effect of 0.3 from AS to FP, and let the network see the true
 # nodes, free of measurement error.
 
@@ -569,11 +690,12 @@ causal = rc.fit_network(world.graph, world.latent, seed=page.seed)
 
 levels = np.linspace(-1.5, 1.5, 7)
 seen = causal.predict(pd.DataFrame({"AS": levels}), "FP")["mean"]
-firms = world.latent[["SM", "BD"]].head(300)
+firms = world.latent[["SM", "BD"]].head(100)
 done = [causal.predict(firms, "FP", do={"AS": level})["mean"].mean() for level in levels]
+seen_slope, done_slope = (np.polyfit(levels, fp, 1)[0] for fp in (seen, done))
 
 # %% tags=["hide-input"]
-fig, ax = plt.subplots(figsize=(style.WIDTH, 3.6))
+fig, ax = plt.subplots(figsize=(4.6, 4.2))
 ax.plot(world.latent["AS"], world.latent["FP"], ".", color=style.PALE, markersize=4)
 ax.plot(levels, seen, "o-", color=style.VERMILION, label="seeing: firms that have this AS")
 ax.plot(levels, done, "o-", color=style.BLUE, label="doing: give every firm this AS")
@@ -591,7 +713,7 @@ ax.set(
     xlabel="AS (standard deviations)",
     ylabel="FP (standard deviations)",
 )
-ax.legend(loc="upper left", frameon=True, edgecolor="none", framealpha=0.9)
+fig.legend(loc="outside upper center")
 page.figure(
     fig,
     "do-assortment",
@@ -600,16 +722,43 @@ page.figure(
     alt="A cloud of points with a steep line for seeing, and a shallower line for doing that lies along the dashed planted slope.",
 )
 
-# %% tags=["hide-input"]
-seen_slope, done_slope = (np.polyfit(levels, fp, 1)[0] for fp in (seen, done))
-design = world.latent[["AS", "SM", "BD"]].assign(intercept=1)
-regression = np.linalg.lstsq(design, world.latent["FP"])[0][0]
-
 # %% [markdown]
 # Told only a firm's AS, the network infers that good management probably goes with a good
 # assortment, and the slope is {eval}`f"{seen_slope:.2f}"`. Under `do`, each firm keeps its own management,
-# and the slope is {eval}`f"{done_slope:.2f}"`. What separates that from 0.3 is mostly the luck of the
-# sample: a regression that holds SM and BD fixed gives {eval}`f"{regression:.2f}"` on the same firms.
+# and the slope is {eval}`f"{done_slope:.2f}"`.
+#
+# ### An interval for the effect
+#
+# `do` gives every firm the same value. Managers more often ask about a *shift*: what if each firm
+# rose by $\delta$ from where it stands? With $z_i$ for firm $i$'s other causes, the mean effect is
+#
+# $$\begin{aligned} \frac1n \sum_i \big( & E[y \mid \mathrm{do}(x_i + \delta), z_i] \\
+#   & - E[y \mid \mathrm{do}(x_i), z_i] \big) . \end{aligned}$$
+#
+# `effect` finds it by passing each row through the graph twice, with the same noise, so that
+# whatever lies between cause and outcome responds. For a node with items, $\delta$ is in points on
+# each item. Here we raise AS by one, and then SM, which acts both directly and through AS.
+
+# %%
+planted = {"AS": 0.3, "SM": 0.55 + 0.7 * 0.3}
+effects = pd.DataFrame(
+    {x: causal.effect(world.latent, "FP", shift={x: 1}) for x in planted}
+).T
+one_firm = causal.predict(firms.head(1), "FP", do={"AS": 0}).iloc[0]
+effects.assign(planted=planted).round(2)
+
+# %% [markdown]
+# The 90% interval for the effect of AS is
+# {eval}`f"{effects.loc['AS', 'upper'] - effects.loc['AS', 'lower']:.2f}"` wide, while that of
+# `predict` for one firm is {eval}`f"{one_firm['upper'] - one_firm['lower']:.2f}"` wide. They answer
+# different questions. A firm's own luck is the same with and without the shift, and cancels. What
+# remains is our doubt about the weights, which more rows would reduce.
+#
+# The mean-field posterior understates that doubt when parents move together, as SM and AS do
+# (exercise 2). So `effect` draws the last layer's weights jointly, from a normal distribution whose
+# precision is the curvature of the loss. This is *Laplace's approximation*, and for a straight line
+# it gives nearly a regression's standard error. The [benchmarks](../book/benchmarks.md#networks)
+# count how often the interval holds a planted effect.
 #
 # > **The graph does the causal work.** The network was right because we gave it the right graph,
 # > with the confounder measured exactly. Nothing in training checks either, and the intervals do
@@ -620,13 +769,16 @@ regression = np.linalg.lstsq(design, world.latent["FP"])[0][0]
 # - A Bayesian network is a product of one distribution for each node. To intervene is to replace
 #   one of them.
 # - The loss of a Bayesian neural network is $\mathrm{NLL} + \mathrm{KL}/n$. Each untrained weight adds
-#   {eval}`f"{INITIAL_KL:.2f}"` nats to the KL, whatever its input means.
+#   {eval}`f"{per_weight:.1f}"` nats to the KL, whatever its input means.
+# - The reparameterisation trick turns a draw of the weights into an unbiased gradient.
 # - Flipout lowers the noise of the gradient: by a factor of {eval}`f"{reduction[256]:.0f}"` at batch 256 here,
 #   but only {eval}`f"{reduction[4]:.1f}"` at the paper's batch of 4.
 # - Vadam finds the posterior's mean. It overstates the spread unless a batch is one row, and its
 #   loss omits the KL.
-# - Given the true graph, a network gives honest intervals, follows a bend, and recovers a planted
-#   effect.
+# - A network can follow a bend, but the shape of its noise must be chosen. A normal distribution
+#   predicts negative sales.
+# - Given the true graph, a network recovers a planted effect. The interval for that effect is far
+#   narrower than the interval for one firm.
 #
 # ## Exercises
 #
@@ -663,7 +815,7 @@ spreads.round(3)
 
 # %% [markdown]
 # **Exercise 3.** A real analyst sees items, not nodes. Simulate a world in which AS has *no*
-# effect on FP, fit the network to the items, and ask what ten more points of AS would do. Explain
+# effect on FP, fit the network to the items, and ask what one more point on each AS item would do. Explain
 # the answer.
 
 # %% [markdown] tags=["solution"]
@@ -673,13 +825,12 @@ spreads.round(3)
 # something that the SEM can do and the network cannot.
 
 # %% tags=["solution"]
-null = rc.data.simulate_survey(10_000, sm_as=0.75, sm_fp=0.8, as_fp=0, seed=page.seed)
+null = rc.data.simulate_survey(4000, sm_as=0.75, sm_fp=0.8, as_fp=0, seed=page.seed)
 on_items = rc.fit_network(null.graph, null.data, null.blocks, seed=page.seed)
-low, high = (
-    on_items.predict(null.data[:200], "FP", do={"AS": a})["mean"].mean() for a in (31, 41)
-)
+spurious = on_items.effect(null.data, "FP", shift={"AS": 1})
 path = rc.fit_sem(null.model, null.data).graph.edges["AS", "FP"]["std_all"]
-print(f"network: {high - low:+.1f} points of FP; the SEM's standardised path: {path:+.2f}")
+print("network: {:+.1f} points of FP ({:+.1f} to {:+.1f})".format(*spurious))
+print(f"the SEM's standardised path: {path:+.2f}")
 
 # %% [markdown]
 # **Exercise 4 (open-ended).** Rogers trains with batches of 4. Would you? Design an experiment
@@ -700,8 +851,7 @@ pd.concat({"sd 0.05": variance, "sd 0.3": wider}, axis=1).astype(float).round(2)
 # %% [markdown]
 # ## Reading
 #
-# Rogers (2020), from equation 5 to the second paragraph of "Neural network". For the originals,
-# all as cited by Rogers:
+# Rogers (2020), from equation 5 to the second paragraph of "Neural network". For the originals:
 #
 # - Pearl, J. (2000). *Causality: Models, Reasoning and Inference*, chapter 1.
 # - Wen, Y., Vicol, P., Ba, J., Tran, D. and Grosse, R. (2018). Flipout: efficient
@@ -709,4 +859,5 @@ pd.concat({"sd 0.05": variance, "sd 0.3": wider}, axis=1).astype(float).round(2)
 # - Khan, M., Nielsen, D., Tangkaratt, V., Lin, W., Gal, Y. and Srivastava, A. (2018). Fast and
 #   scalable Bayesian deep learning by weight-perturbation in Adam. *International Conference on
 #   Machine Learning*, 2611-2620.
+# - Kingma, D. P. and Welling, M. (2014). Auto-encoding variational Bayes. arXiv:1312.6114.
 # - Kingma, D. P. and Ba, J. (2014). Adam: a method for stochastic optimization. arXiv:1412.6980.

@@ -105,7 +105,7 @@ def vote(panel, promotions):
         fit = rc.var_lingam(store, "week", lags=1, exog=promotions, knowledge=sales_last)
         found += [(f"{a} and {b}", relation(fit.edges, a, b)) for a, b in pairs]
     found = pd.DataFrame(found, columns=["pair", "finding"])
-    return found.groupby("pair", sort=False)["finding"].value_counts(normalize=True)
+    return found.groupby("pair")["finding"].value_counts(normalize=True)
 
 
 promotions = ["deal", "feature"]
@@ -113,11 +113,15 @@ votes = vote(early, promotions)
 votes.round(2).to_frame("share of stores")
 
 # %% [markdown]
-# One edge is kept: the shelf price moves sales. In
-# {eval}`f"{votes['Pr and Pm', 'no edge']:.0%}"` of the stores there is no edge between the two
-# prices, so the question of its direction does not arise. This sparse graph makes two claims that
-# new data could refute: that the prices are unrelated within a week, and that cost has no effect
-# on sales at a given price.
+# One edge is kept: the shelf price moves sales. An edge from cost to sales misses a majority, with
+# {eval}`f"{votes['Pm and Q', 'Pm → Q']:.0%}"` of the stores. In
+# {eval}`f"{votes['Pr and Pm', 'no edge']:.0%}"` there is no edge between the two prices, and where
+# there is one it is undecided. It could not be otherwise: a store's shelf price keeps returning to
+# the same few values, and [the book's own rule](lingam.ipynb#the-decision-rule) decides no arrow of
+# a variable with tied values.
+#
+# This sparse graph makes two claims that new data could refute: that the prices are unrelated
+# within a week, and that cost has no effect on sales at a given price.
 #
 # ## Confirm
 #
@@ -411,10 +415,10 @@ rehearsal_votes = vote(true.query("week <= 60"), ["feature"])
 rehearsal_votes.round(2).to_frame("share of stores")
 
 # %% [markdown]
-# It keeps the right two edges. But most stores leave the direction between the prices
-# undecided: sixty weeks hold only a handful of price moves, and an arrow is
-# [decided](lingam.ipynb) only if it does not rest on a handful. The direction must then come from
-# outside.
+# It keeps the right two edges. Sixty weeks decide the arrow between the prices the right way in
+# {eval}`f"{rehearsal_votes.get(('Pr and Pm', 'Pr → Pm'), 0):.0%}"` of the stores, and leave nearly
+# all the rest undecided. These simulated prices move every week. A real shelf price does not, and
+# then the direction must come from outside.
 #
 # Second, do the models find the effect when they are *handed* the right graph? We also make three
 # mistakes on purpose. To try another, add a line to `analyses`.

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from retailcausal.network import LinearGaussian
 from retailcausal.network.optimisers import Moments, spike_factor, vadam
+from retailcausal.studies.rogers.linear import LinearGaussian
 
 PROBLEM = LinearGaussian.simulate(rows=320, noise=2.0)
 EXACT = PROBLEM.exact()

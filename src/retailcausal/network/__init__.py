@@ -2,7 +2,8 @@
 
 Read in this order: ``flipout`` and ``optimisers`` hold the two kinds of inference,
 ``training`` runs them, ``published`` is Rogers's network, and ``fit`` builds a network
-for any graph. Names are imported on first use, because JAX and Keras load slowly.
+for any graph from ``families`` and ``conditional``. Names are imported on first use,
+because JAX and Keras load slowly.
 """
 
 from importlib import import_module
@@ -19,7 +20,6 @@ _HOMES = {
     "fit_published": "published_fit",
     "READINGS": "published_fit",
     "INITIAL_KL": "published_fit",
-    "LinearGaussian": "linear",
     "search": "tuning",
     "tune_published": "tuning",
     "width_grid": "tuning",

@@ -1,6 +1,6 @@
 """Wild cells and scattered gaps."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
@@ -54,8 +54,8 @@ def without_strays(node: Hashable, values: np.ndarray, ranges: np.ndarray) -> np
 
 
 def filled(
-    items: Mapping[Hashable, np.ndarray], rng: np.random.Generator
-) -> Mapping[Hashable, np.ndarray]:
+    items: dict[Hashable, np.ndarray], rng: np.random.Generator
+) -> dict[Hashable, np.ndarray]:
     """Each node's items, with every gap drawn from a regression on the rest of its row.
 
     A regression's own forecast would make the links look tighter than they are, so each

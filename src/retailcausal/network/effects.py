@@ -47,7 +47,9 @@ def _changes(
     rng: np.random.Generator,
 ) -> np.ndarray:
     """The change in the target's mean, by draw of the weights and row."""
-    before, after, moved = {}, {}, set()
+    before: dict[Hashable, np.ndarray] = {}
+    after: dict[Hashable, np.ndarray] = {}
+    moved: set[Hashable] = set()  # The nodes that differ between the two worlds.
     for node in [node for node in values if node != target]:
         encoding, child = network.encodings[node], network.conditionals.get(node)
         old = new = encoding.standardise(values[node][rows])

@@ -77,6 +77,7 @@ class Distribution:
         self.outcome, self.zero_logit = outcome, zero_logit if outcome.zeros else None
         mean = np.exp(np.clip(m, -LARGEST_LOG, LARGEST_LOG))
         self.law: Any
+        self.shapes: tuple[Any, ...]
         match outcome.family:
             case "real":
                 self.law, self.shapes = stats.norm, (m, s)

@@ -77,7 +77,9 @@ def search(
     best = min(tried, key=lambda trial: trial["score"])
     if best["score"] == np.inf:
         raise InputError(f"Every trial diverged. Try other values of {listed(options)}.")
-    return TuningResult(options, pd.DataFrame(tried), {name: best[name] for name in options})
+    return TuningResult(
+        options, pd.DataFrame(tried), {name: best[name] for name in options}
+    )
 
 
 def _finite_or_worst(score: Callable[[], float]) -> float:
