@@ -54,6 +54,11 @@ chosen, forced = (row for _, row in scores.iterrows())
 assert chosen["family"] in ("lognormal", "gamma") and chosen["intervals below zero"] == 0
 assert forced["intervals below zero"] > 0.3
 assert chosen["held-out log-likelihood"] > forced["held-out log-likelihood"] + 0.2
+cheap = future["price"] < 1.1
+short = [
+    abs(b["mean"][cheap].mean() - 400 * 1.05**-3 * np.exp(0.32)) for b in bands.values()
+]
+assert short[0] < short[1]
 
 # The effect of an intervention
 assert abs(done_slope - 0.3) < 0.1 and seen_slope > done_slope + 0.25

@@ -27,12 +27,13 @@ import pandas as pd
 from scipy.optimize import minimize
 
 import retailcausal as rc
-from retailcausal.network import LinearGaussian, Published
+from retailcausal.network import Published
 from retailcausal.network.flipout import flipout
 from retailcausal.plots import style
 from retailcausal.plots.graphs import draw_graphs
 from retailcausal.publishing.page import Page
 from retailcausal.studies.rogers.gradient_noise import gradient_variance
+from retailcausal.studies.rogers.linear import LinearGaussian
 from retailcausal.studies.rogers.splits import survey_blocks
 
 page = Page()
@@ -613,7 +614,8 @@ page.figure(
 # `fit_network` first asks which families the child's values allow. Among those it takes the one
 # under which a small regression has the highest likelihood, after a charge for extra parameters.
 # Sales with many zeros get a third output, the log odds of a zero. `families=` overrides the
-# choice. Here is demand with an elasticity of $-3$ and skewed noise, fitted both ways.
+# choice. Sales and counts may also read a price as its logarithm, where that fits about as well,
+# since a constant elasticity is then a straight line. Here is demand with an elasticity of $-3$ and skewed noise, fitted both ways.
 
 
 # %%

@@ -417,7 +417,7 @@ rehearsal_votes.round(2).to_frame("share of stores")
 # %% [markdown]
 # It keeps the right two edges. Sixty weeks decide the arrow between the prices the right way in
 # {eval}`f"{rehearsal_votes.get(('Pr and Pm', 'Pr → Pm'), 0):.0%}"` of the stores, and leave nearly
-# all the rest undecided. These simulated prices move every week. A real shelf price does not, and
+# all the rest undecided. These simulated prices seldom repeat a value. A real shelf price does, and
 # then the direction must come from outside.
 #
 # Second, do the models find the effect when they are *handed* the right graph? We also make three
