@@ -115,7 +115,7 @@ def _costs(products: pd.DataFrame) -> str:
     if len(known) == 1:
         now, later = (interval(*known[NUMBERS[i : i + 3]].iloc[0]) for i in (3, 6))
         text = "The pass-through of cost into price"
-        text += ", which only one product shows," * (len(products) > 1)
+        text += ", estimable for one product only," * (len(products) > 1)
         text += f" is {now} at once" + f" and {later} in the long run" * bool(later) + "."
     elif len(known):
         clear = (known.filter(like="pass_through_lower") > 0).any(axis=1).sum()
