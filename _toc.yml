@@ -24,6 +24,7 @@ parts:
   - caption: III. Do the claims hold?
     numbered: 1
     chapters:
+      - file: notebooks/known_truth
       - file: notebooks/price_leadership
       - file: notebooks/accounts
       - file: notebooks/pooled_stores

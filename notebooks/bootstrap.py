@@ -505,7 +505,7 @@ page.table(
 # - Bands that fix the order leave out the doubt about it, which can be the larger part.
 # - A feedback loop has several models that fit equally well, and stability picks one. Allowing loops does not make the juice shocks independent.
 #
-# That ends Part I. [Part II](survey_factors.ipynb) turns to the second paper. To stay with prices, go on to Part III, which takes the question to [the whole chain](price_leadership.ipynb), and asks [what accounting records can fake](accounts.ipynb).
+# That ends Part I. [Part II](survey_factors.ipynb) turns to the second paper. To stay with prices, go on to Part III, which tries the methods [against known truth](known_truth.ipynb), takes the question to [the whole chain](price_leadership.ipynb), and asks [what accounting records can fake](accounts.ipynb).
 #
 # ## Exercises
 #

@@ -3,11 +3,11 @@
 #
 # A store manager has a simple question. "If I take a tenth off the price of this juice, and do nothing else, how much more will I sell?" Her records seem to answer it, since the price has been cut dozens of times. But head office never does nothing else. A cut comes with a page in the weekly flyer and a stack of cartons at the end of the aisle, all fixed months ahead in the chain's *promotion calendar*.
 #
-# One store's records cannot separate the price from the calendar. The records of many stores can. This chapter takes up the extension that Lai and Bessler propose in footnote 17, and ends with our best answer to their question.
+# One store's records cannot separate the price from the calendar. The records of many stores can. In footnote 17, Lai and Bessler propose pooling the stores, with an effect for each. This chapter takes that up, adds an effect for each week, and ends with our best answer to their question.
 #
 # > **Aims.** After this chapter you can use the back-door criterion to choose what to hold fixed, remove store and week effects, estimate an elasticity and a pass-through with honest intervals, and test which of two prices moves first.
 # >
-# > **Prerequisites.** [d-separation](pc.ipynb), [structural VARs](structural_var.ipynb) and [what the accounts can fake](accounts.ipynb).
+# > **Prerequisites.** [d-separation](pc.ipynb#d-separation), [structural VARs](structural_var.ipynb) and [what the accounts can fake](accounts.ipynb).
 # >
 # > **Time.** About 100 minutes. **Follows** Lai and Bessler (2015), footnote 17 and section V.
 
@@ -47,14 +47,14 @@ page.figure(
 )
 
 # %% [markdown]
-# The calendar cuts the price and, through the flyer, raises sales. The store's area matters too: a chain charges more where customers are richer or rivals fewer, and those things also change how much it sells. Each is a *confounder*, a common cause of the two variables that we study. Each opens a *back-door path*, which is a path that leaves Pr against the direction of an arrow, as Pr ← Calendar → Q does. A regression of sales on price adds up the association along every open path, and cannot say how much came by the front door.
+# The calendar cuts the price and, through the flyer, raises sales. The store's area matters too: a chain charges more where customers are richer or rivals fewer, and those things also change how much it sells. Each is a *confounder*, a common cause of the two variables that we study. Each opens a *back-door path*, which is a path that leaves Pr against the direction of an arrow, as Pr ← Calendar → Q does. A regression of sales on price adds up the association along every open path, and cannot say how much came along the arrow itself.
 #
 # Pearl's **back-door criterion** says what to hold fixed. A set of variables $Z$ will do if
 #
 # 1. it blocks every back-door path from the cause to the effect, in the sense of d-separation, and
 # 2. it holds no descendant of the cause.
 #
-# The effect of *setting* the price to $p$ is then an average of things that we can *see*:
+# The effect of *setting* the price to $p$, written $\mathrm{do}(P_r = p)$, is then an average of things that we can *see*:
 #
 # $$\begin{aligned} &E[Q \mid \mathrm{do}(P_r = p)] \\ &\quad = \sum_z E[Q \mid P_r = p, Z = z]\, P(z). \end{aligned}$$
 #
@@ -252,7 +252,7 @@ right_together = sum(fit.order[0] == "price" for fit in together)
 decided = sum(fit.edges["decided"].any() for fit in together)
 
 # %% [markdown]
-# Store by store, LiNGAM puts the price first in {eval}`f"{right_alone:.0%}"` of the series. With the stores pooled and the calendar removed, it does so for {eval}`right_together` of the {eval}`len(products)` juices. Yet it calls {eval}`decided or "none"` of those arrows decided. Thousands of rows are enough to show that the linear model does not hold exactly, and [the book's rule](known_truth.ipynb) then declines to vouch for it.
+# Store by store, LiNGAM puts the price first in {eval}`f"{right_alone:.0%}"` of the series. With the stores pooled and the calendar removed, it does so for {eval}`right_together` of the {eval}`len(products)` juices. Yet it calls {eval}`decided or "none"` of those arrows decided. Thousands of rows are enough to show that the linear model does not hold exactly, and [the book's rule](lingam.ipynb#the-decision-rule) then declines to vouch for it.
 #
 # ## Pass-through of cost into price
 #
@@ -305,7 +305,7 @@ page.figure(
 #
 # ## Who moves first
 #
-# The second question needs no such assumption, because it looks only across periods. Does last week's cost help to predict this week's price, given the price's own past? Does last week's price help to predict the cost? These are [Granger's tests](structural_var.ipynb), one in each direction.
+# The second question needs no such assumption, because it looks only across periods. Does last week's cost help to predict this week's price, given the price's own past? Does last week's price help to predict the cost? These are [Granger's tests](structural_var.ipynb#granger-causality), one in each direction.
 #
 # They have a weakness of their own. Suppose that a calendar moves both series in the same weeks, and that its promotions last a while. The series that reflects it more clearly then predicts the other, though neither came first. Such a world has a signature: it looks the same when time is run backwards, so *next* week's cost says as much about today's price as last week's does. We therefore add a second test, that $p_t$ rises with $c_{t-k} - c_{t+k}$. If it does, we call the cost *earlier*. `panel.moves_first` names one series alone only if it predicts the other and is earlier.
 
@@ -335,7 +335,7 @@ page.table(
 #
 # ## What accounting does to each measure
 #
-# These measures describe the *records*, and we know that Dominick's record of cost is not the price that it paid that week. How much does that matter? We take [the simulated channel](accounts.ipynb), with the settings fitted to juice for a manufacturer who leads, and record the same wholesale price in five ways. The shelf takes up 39% of a change at once and the rest over the following weeks, so in truth the cost moves first and the long-run pass-through is 1.
+# These measures describe the *records*, and we know that Dominick's record of cost is not the price that it paid that week. How much does that matter? We take [the simulated channel](accounts.ipynb#a-channel-where-we-know-the-answer), with settings close to those fitted to juice for a manufacturer who leads, and record the same wholesale price in five ways. The shelf takes up 39% of a change at once and the rest over the following weeks, so in truth the cost moves first and the long-run pass-through is 1.
 
 # %%
 market = Channel(
