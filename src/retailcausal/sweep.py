@@ -193,6 +193,8 @@ def _connect(scheduler: str) -> Any:
 
 
 def _run_batch(job: Job, items: list[Any]) -> list[Outcome]:
+    # tqdm's own lock is a semaphore, which a worker that is stopped would leave behind.
+    tqdm.set_lock(threading.RLock())
     # With one thread, sums are added in the same order on every worker.
     with threadpool_limits(1):
         return [_attempt(job, item) for item in items]
