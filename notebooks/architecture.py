@@ -55,7 +55,7 @@ page = Page()
 # that are *held out*: the network never sees them, so they can test it.
 
 # %%
-SURVEYS = page.pick(seminar=7, paper=30)
+SURVEYS = page.pick(seminar=6, paper=30)
 splits = simulated_splits(SURVEYS, seed=page.seed)
 split = splits[0]
 inputs, total = split["blocks"], split["target"]
@@ -320,7 +320,8 @@ page.figure(
 # Near the floor a fit can also get *stuck* on it. The unit that should raise the forecast is a ReLU.
 # Once its input is negative for every firm, a small change in its weights changes nothing, so the
 # gradient gives no hint of how to improve. The unit is *dead*, and the network is worse than a
-# constant. Of the {eval}`2 * SURVEYS` fits with a mean of 30, {eval}`int(stuck.iloc[[1, 3]].sum())` ended so.
+# constant. At a mean of 30, {eval}`int(stuck['mean 30'])` of {eval}`SURVEYS` fits ended so, and
+# {eval}`int(stuck['mean 30, wider'])` with the wider spread.
 #
 # So the network can predict. At his intercepts, the fits that leave the floor have a mean skill of
 # {eval}`f"{free['skill'].mean():.2f}"`, against the regression's {eval}`f"{regression:.2f}"`. They
@@ -550,7 +551,7 @@ page.figure(
     "width-and-hidden-cause",
     data="simulated survey",
     caption="The paper's rule needs the upper dots left of zero and the lower ones right of it. "
-    "Width does not sort the surveys in that way. Small dots are surveys, and large ones are means.",
+    "Width does not reliably sort the surveys in that way. Small dots are surveys, and large ones are means.",
     alt="Two overlapping rows of dots, one for surveys with AS and one for surveys without it.",
 )
 

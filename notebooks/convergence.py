@@ -578,7 +578,7 @@ page.claim(
     Claim(
         id="R-weakest-path",
         claim="Convergence improves because the node removed has the weakest SEM path.",
-        printed="62.5% for BD, the weakest node",
+        printed="62.5% for BD, the weakest node. The cause is implied, and not stated",
         ours=f"BD: {weak_bd:.0%} if weak, {strong_bd:.0%} if strong. SM, made the weakest node: "
         f"{weak_sm:.0%}. The drop itself reproduces, as R-first-epoch-drop records; it follows the "
         "number of weights",

@@ -353,10 +353,9 @@ inputs, loyalty = survey_blocks(customers, blocks)
 real_splits = cross_validation(
     inputs, loyalty + 13, page.pick(seminar=1, paper=3), page.seed
 )
-counts = (
-    {("flipout", network): FEW for network in networks} | {("both", "full"): FEW} | erratic
-)
-real = run(real_splits, counts | dict.fromkeys(pair, len(real_splits)))
+pairs = [("flipout", network) for network in networks] + [("both", "full")]
+every_fold = dict.fromkeys(pair, len(real_splits))
+real = run(real_splits, dict.fromkeys(pairs, FEW) | erratic | every_fold)
 
 real_start = typical(real.curves).loc[(1, "flipout"), "loss"]
 real_drop = 1 - real_start / real_start["full"]
@@ -397,13 +396,14 @@ page.figure(
 #
 # We had to [guess the mean of FP](architecture.ipynb#what-the-output-can-say), and the guess decided
 # whether the network could predict. Does it decide anything else? We rerun the experiment with the
-# mean total at 25 and at 35, and take the same measures from every run.
+# mean total at 25 and at 35, and take the same measures from every run. (Outside Vadam, a
+# seminar can afford only one split at each new scale, so its small differences are rough.)
 
 
 # %%
 def at_scale(fp_mean):
     surveys = simulated_splits(min(MANY, 30), new=150, seed=page.seed, fp_mean=fp_mean)
-    return run(surveys, counts)
+    return run(surveys, dict.fromkeys(pairs, FEW // 2) | erratic)
 
 
 worlds = {
@@ -498,7 +498,8 @@ page.table(
 # %% [markdown]
 # The first four claims hold everywhere, because they follow from the count of weights. The last two
 # vary with the data: at a mean of 25 Vadam learns next to nothing, so it can
-# neither overfit nor miss a node. Adding Vadam to Flipout does not give the margin of Table 2.
+# neither overfit nor miss a node. Read the last row with care, since one Vadam fit that goes astray
+# can move a mean of so few. Adding Vadam to Flipout does not give the margin of Table 2.
 #
 # ## Findings
 #
@@ -604,7 +605,7 @@ for claim, evidence in {
         id="R-vadam-removal",
         claim="Under Vadam alone, convergence suffers when BD is removed.",
         printed="Stated in words",
-        ours=f"The training loss is higher without BD by {span('Vadam no BD')} nats per observation",
+        ours=f"Without BD the training loss changes by {span('Vadam no BD', '+z.1f')} nats per observation",
         rule=f"In the median epoch it is higher by more than 0.25 {EVERYWHERE}",
         **judged("Vadam suffers without BD"),
     ): "measures",
