@@ -109,6 +109,7 @@ cost.assign(share=share.map("{:.0%}".format))
 #
 # | | The text | The script | This book |
 # |---|---|---|---|
+# | The target | a sum of "five" FP items, though Table 1 has ten | a ready-made total | the total of ten items |
 # | AS | the effect in equation (1) | an input, never predicted | an input |
 # | The two likelihoods | one for each V-structure | both score the final distribution on FP | each distribution scores FP |
 # | Optimisers | one for each V-structure | one does all the training | one |
@@ -116,7 +117,7 @@ cost.assign(share=share.map("{:.0%}".format))
 # | A distribution's spread | one number | one for each spare unit of the layer | one number |
 # | Validation rows | a held-out fold | the last 5% of the training fold | the held-out rows |
 #
-# The first row matters most. A network that never predicts AS lacks the term
+# The row on AS matters most. A network that never predicts AS lacks the term
 # $P(\mathrm{AS} \mid \mathrm{SM}, \mathrm{BD})$ of equation (6), so it cannot say what better
 # management would do *through* the assortment. It is a regression of FP on all three nodes, in an
 # unusual shape. For interventions, use `rc.fit_network`, which has such a term for each child.

@@ -9,8 +9,8 @@
 # it fell *because* BD is weak. But his advice, to let the paths choose what to remove, rests on
 # that reading, so it is the one that we test.
 #
-# BD is unusual in two ways. It is the *weakest* node, and with 39 columns it is also the
-# *widest*. One removal cannot say which of the two did the work. We must change one and hold the
+# BD is unusual in two ways. It is the *weakest* node, and with 39 columns and most of the weights
+# it is also the *widest*. One removal cannot say which of the two did the work. We must change one and hold the
 # other. This is the book's own subject in small: an association, a confounder, and an experiment.
 #
 # > **Aims.** After this chapter you can predict a Bayesian network's first loss from its count

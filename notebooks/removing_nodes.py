@@ -220,7 +220,7 @@ by_hand.round(2)
 #
 # Rogers himself credits the KL, both for the drop and for Flipout's higher start, and he is right.
 # What his design cannot show is that the KL fell because BD is *weak*, since his weakest node is
-# also his widest. [The next chapter](convergence.ipynb) pulls the two apart.
+# also his widest. [What speeds convergence](convergence.ipynb) pulls the two apart.
 #
 # ## Table 2: where training ends
 #
