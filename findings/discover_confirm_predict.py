@@ -40,8 +40,8 @@ assert (miss.loc["right graph", ["sales", "unit cost"]].abs() < [6, 1.5]).all(ax
 assert (miss.loc["advertising left out", "sales"] > 6).all()
 assert (miss.loc["arrow reversed", "sales"].abs() < 6).all()
 assert truth["gross profit"] > 0 > rehearsed.loc["arrow reversed", "gross profit"].max()
-assert (miss.loc["booked cost", "unit cost"] > 1).all()
-assert (miss.loc["booked cost", "gross profit"] < 0).all()
+assert (miss.loc["average cost", "unit cost"] > 1).all()
+assert (miss.loc["average cost", "gross profit"] < 0).all()
 
 # Exercise 1
 assert by_period.loc["early", "path"] < by_period.loc["middle", "path"]

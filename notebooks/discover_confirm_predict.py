@@ -409,7 +409,7 @@ design = rc.data.Channel("retailer", link=0.5, feature_lift=0.8)
 stores = rc.data.simulate_channel(design, runs=30, seed=page.seed).rename(
     columns={"run": "store"}
 )
-booked, true = log_panel(stores), log_panel(stores.assign(Pm=stores["wholesale"]))
+recorded, true = log_panel(stores), log_panel(stores.assign(Pm=stores["wholesale"]))
 
 rehearsal_votes = vote(true.query("week <= 60"), ["feature"])
 rehearsal_votes.round(2).to_frame("share of stores")
@@ -431,7 +431,7 @@ analyses = {
     "right graph": (true, "Pr → Pm", ["feature"]),
     "advertising left out": (true, "Pr → Pm", []),
     "arrow reversed": (true, "Pm → Pr", ["feature"]),
-    "booked cost": (booked, "Pr → Pm", ["feature"]),
+    "average cost": (recorded, "Pr → Pm", ["feature"]),
 }
 rehearsed = {}
 for name, (table, graph, known) in analyses.items():
@@ -474,9 +474,9 @@ page.figure(
 #   sales where the truth is {eval}`f"{truth['sales']:.0f}%"`.
 # - **Arrow reversed.** Sales are still right, but the model misses the supplier's refund, and that
 #   turns a profitable cut into an apparent loss. We have seen that no index of fit would warn us.
-# - **Booked cost.** The wholesale price falls by {eval}`f"{-truth['unit cost']:.1f}%"`, and the
-#   accounting records show {eval}`f"{-rehearsed_sem.loc['booked cost', 'unit cost']:.1f}%"` in that
-#   week. So the cut looks less profitable than it is. The juice's Pm is just such a booked cost.
+# - **Average cost.** The wholesale price falls by {eval}`f"{-truth['unit cost']:.1f}%"`, and the
+#   accounting records show {eval}`f"{-rehearsed_sem.loc['average cost', 'unit cost']:.1f}%"` in that
+#   week. So the cut looks less profitable than it is. The juice's Pm is just such an [average cost](accounts.ipynb#the-average-cost-of-stock).
 #
 # The network's flexibility cures none of these. They are mistakes about causes and measurement, and
 # not about the shape of a curve.
@@ -489,7 +489,7 @@ page.figure(
 #   alike.
 # - On held-out weeks the network forecasts no better than the linear SEM, and is overconfident.
 # - Under either direction, the models say that a 10% cut in this juice raises sales by about a
-#   third and lowers its gross profit as booked. If the retailer leads, the accounting records may
+#   third and lowers its gross profit as recorded. If the retailer leads, the accounting records may
 #   overstate that loss.
 # - In simulation the procedure recovers a known effect, provided that the graph is right, promotions
 #   are recorded and the cost is the true one.
@@ -500,7 +500,7 @@ page.figure(
 #   have not: displays, holidays and rivals' prices are missing (exercise 3). The rehearsal shows what
 #   one such omission does, and our intervals do not allow for it.
 #   [Pooling the stores](pooled_stores.ipynb) removes whatever they all share in a week.
-# - **The juice's Pm is a booked cost,** so the refund under Pr → Pm is a change in the records, and
+# - **The juice's Pm is an average cost,** so the refund under Pr → Pm is a change in the records, and
 #   need not be one in the invoice. The SEM also pools the stores, which differ in more than income
 #   and education.
 # - **It covers one product in one week.** The cut comes on top of whatever price each late week
