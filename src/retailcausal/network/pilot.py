@@ -68,9 +68,9 @@ def candidates(name: str, items: np.ndarray, family: str | None) -> list[Outcome
     elif "binary" in allowed:
         wanted = {"binary"}
     elif "rating" in allowed and (short or ceiling):
-        # Small counts look like ratings, but they thin out and have no reason to stop at 10.
-        open_ended = low == 0 and items.max() != SHORT_SCALE and not (ceiling and high > 3)
-        wanted = {"rating", "count"} if open_ended else {"rating"}
+        # Small counts look like ratings, but they thin out and have no reason to stop by 10.
+        stopped = np.mean(items >= SHORT_SCALE - 2) > 0.02 or (ceiling and high > 3)
+        wanted = {"rating", "count"} if low == 0 and not stopped else {"rating"}
     elif whole:
         # A density stands in for the probability of a whole number only if that is large.
         small = low >= 0 and np.median(y[y > 0]) < SHORT_SCALE
