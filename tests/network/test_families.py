@@ -56,11 +56,13 @@ def test_training_and_prediction_use_one_distribution(outcome):
         ("rating", lambda x, r: r.normal(80 + 9 * x, 15).round().clip(0, 100)),
     ],
 )
-def test_the_planted_family_is_chosen(family, draw):
-    rng = np.random.default_rng(0)
-    x = rng.normal(size=350)
-    y = draw(x, rng).astype(float)
-    assert choose(candidates("y", y[:, None], None), x[:, None], y).family == family
+def test_the_planted_family_is_chosen_in_most_samples(family, draw):
+    found = []
+    for rng in map(np.random.default_rng, range(5)):
+        x = rng.normal(size=350)
+        y = draw(x, rng).astype(float)
+        found.append(choose(candidates("y", y[:, None], None), x[:, None], y).family)
+    assert found.count(family) >= 4
 
 
 def demand(rows, seed):
