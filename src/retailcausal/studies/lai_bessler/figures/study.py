@@ -98,7 +98,8 @@ def finding_bars(groups: Mapping[str, pd.DataFrame], unit: str = "series") -> Fi
 def who_leads(weeks: pd.DataFrame, groups: Mapping[str, pd.DataFrame]) -> Figure:
     """A lost sign in one series, with its Pm ``restored``, above :func:`finding_bars`."""
     figure = plt.figure(figsize=(NARROW, 5.8))
-    top, bottom = (part.subplots() for part in figure.subfigures(2, height_ratios=(2, 3.6)))
+    grid = figure.add_gridspec(2, height_ratios=(2, 3.6))
+    top, bottom = (figure.add_subfigure(grid[row]).subplots() for row in (0, 1))
     top.plot(weeks["Pr"], color=colour("Pr"))
     top.plot(weeks["Pm"], color=colour("Pm"))
     week = (weeks["restored"] - weeks["Pm"]).idxmax()
