@@ -79,7 +79,7 @@ def margin(rows: int) -> float:
     faint for the test of independence still tilts each row a little one way, so the
     margin grows with the rows. In large samples the tilt that can escape the test
     shrinks like :math:`1/\sqrt n`, and any true arrow passes in the end. The
-    constants come from pilot simulations; ``benchmarks/`` tries them on other shocks.
+    constants come from pilot simulations; ``benchmarks/`` measures what they cost.
 
     >>> margin(250), margin(10_000)
     (5.0, 80.0)
@@ -103,11 +103,8 @@ class Evidence:
     @property
     def reason(self) -> str:
         """The first rival explanation that is not excluded, if there is one."""
-        rules, (d, n) = self.likelihood.rules, self.likelihood.z.shape
-        if (
-            rules.required[self.effect, self.cause]
-            or rules.forbidden[self.cause, self.effect]
-        ):
+        (forbidden, required, _), (d, n) = self.likelihood.rules, self.likelihood.z.shape
+        if required[self.effect, self.cause] or forbidden[self.cause, self.effect]:
             return ASSUMED
         if self.ties >= MOST_TIES:
             return TIED_VALUES
@@ -167,18 +164,16 @@ class Evidence:
         One mistyped price looks like a heavy-tailed shock that moves nothing else.
         """
         fit, z = self.likelihood.fit, self.likelihood.z
-        shocks = np.array(
-            [fit(i, self._ours[i]).shock for i in {self.cause, *self._theirs}]
-        )
+        involved = {self.cause, *self._theirs}
+        shocks = np.array([fit(i, self._ours[i]).shock for i in involved])
         squares = (shocks - shocks.mean(axis=1, keepdims=True)) ** 2
         limit = max(25 / z.shape[1], 0.1) * squares.sum(axis=1, keepdims=True)
         tame = (squares < limit).all(axis=0)
         if tame.all():
             return self.log_ratio
+        refit = partial(fit_causes, z.compress(tame, axis=1))
         try:
-            return self._charged(
-                self._differences(partial(fit_causes, z.compress(tame, 1)))
-            )
+            return self._charged(self._differences(refit))
         except np.linalg.LinAlgError:  # A variable moves in the wild rows alone.
             return 0.0
 
