@@ -93,7 +93,7 @@ def main():
         "1,000 rows, which are given whole and then two columns at a time. There an arrow is "
         "wrong if it is reversed or absent from the true graph.",
         rows,
-        "ICALiNGAM tends to put the column with the largest numbers last, which in levels is "
+        "ICALiNGAM tends to put the most widely spread column last, which on either scale is "
         "sales. Our rule was developed with the juice and the whole tunnel in view, and tuna and "
         "the pairs played no part in choosing it.",
         save=not QUICK,

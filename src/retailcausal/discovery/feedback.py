@@ -2,7 +2,7 @@
 
 ICA finds :math:`W = I - B` up to the order and scale of its rows. In an acyclic model
 one order alone leaves no zero on the diagonal. With loops there are several, and they
-fit the data equally well (Lacerda et al. 2008, as cited by Lai and Bessler).
+fit the data equally well (Lacerda et al. 2008).
 """
 
 from collections.abc import Hashable, Iterator
