@@ -36,5 +36,4 @@ export(
     series=len(paper),
     specifications=len(curve),
     paper_retailer=f"{paper_shares['Pr → Pm']:.0%}",
-    most_retailer=f"{curve['Pr → Pm'].max():.0%}",
 )

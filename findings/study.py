@@ -67,6 +67,4 @@ export(
     drinks_linked_restored=linked["Signs restored"],
     drinks_forward=as_recorded["Pr → Pm"],
     drinks_forward_restored=as_restored["Pr → Pm"],
-    cents_forward=counts.loc["Pm in cents", "Pr → Pm"],
-    undirected=counts.loc["The book's rule", ["undecided", "no edge"]].sum(),
 )
