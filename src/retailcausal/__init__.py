@@ -4,8 +4,7 @@ Each public name is imported on first use, so ``import retailcausal`` is instant
 and a program pays only for the methods that it calls.
 """
 
-from importlib import import_module
-from typing import Any
+from retailcausal.lazy import on_first_use
 
 __version__ = "0.1.0"
 
@@ -35,14 +34,7 @@ _PACKAGES = (
 )
 
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name in _PACKAGES:
-        return import_module(f"{__name__}.{name}")
-    if name in _HOMES:
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__ = on_first_use(__name__, *_PACKAGES, **_HOMES)
 
 
 def __dir__() -> list[str]:

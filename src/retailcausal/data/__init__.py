@@ -1,8 +1,5 @@
 """Bundled data sets, file readers and simulators."""
 
-from importlib import import_module
-from typing import Any
-
 from retailcausal.data.bundled import (
     JUICE_PRODUCTS,
     OWN_LABEL,
@@ -31,44 +28,7 @@ from retailcausal.data.simulate import (
     simulate_svar,
 )
 from retailcausal.data.survey import SURVEY_SOURCES, Survey, nominal_score, simulate_survey
+from retailcausal.lazy import on_first_use
 
-__all__ = [
-    "JUICE_PRODUCTS",
-    "OWN_LABEL",
-    "SATISFACTION_ITEMS",
-    "SHOCKS",
-    "SURVEY_SOURCES",
-    "TUNA_PRODUCTS",
-    "Channel",
-    "Simulation",
-    "Survey",
-    "by_week",
-    "draw_shocks",
-    "juice_series",
-    "light_tunnel_edges",
-    "load_juice",
-    "load_light_tunnel",
-    "load_meat",
-    "load_reputation",
-    "load_satisfaction",
-    "load_stores",
-    "load_tuna",
-    "mend_lost_signs",
-    "nominal_score",
-    "random_dag",
-    "restore_losses",
-    "sign_evidence",
-    "simulate_channel",
-    "simulate_cola",
-    "simulate_linear",
-    "simulate_survey",
-    "simulate_svar",
-    "tuna_series",
-]
-
-
-def __getattr__(name: str) -> Any:
-    # The readers load DuckDB, so they are imported on first use.
-    if name in ("download", "official", "scanner_files"):
-        return import_module(f"{__name__}.{name}")
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+# The readers load DuckDB, so they are imported on first use.
+__getattr__ = on_first_use(__name__, "download", "official", "scanner_files")

@@ -6,8 +6,7 @@ for any graph from ``families`` and ``conditional``. Names are imported on first
 because JAX and Keras load slowly.
 """
 
-from importlib import import_module
-from typing import Any
+from retailcausal.lazy import on_first_use
 
 _HOMES = {
     "fit_network": "fit",
@@ -26,13 +25,5 @@ _HOMES = {
 }
 
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return sorted(_HOMES)
+__getattr__ = on_first_use(__name__, **_HOMES)
+__dir__ = __all__.copy

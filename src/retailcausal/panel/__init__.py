@@ -12,15 +12,3 @@ from retailcausal.panel.prices import (
     moves_first,
     pass_through,
 )
-
-__all__ = [
-    "Elasticity",
-    "Interval",
-    "PassThrough",
-    "Timing",
-    "chain_series",
-    "elasticity",
-    "moves_first",
-    "pass_through",
-    "remove_effects",
-]

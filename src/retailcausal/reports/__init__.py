@@ -1,14 +1,9 @@
 """Both studies on a reader's own data, each with a self-contained HTML report."""
 
-from importlib import import_module
-from typing import Any
+from retailcausal.lazy import on_first_use
 
-__all__ = ["ScannerResult", "SurveyResult", "scanner", "survey"]
-
-
-def __getattr__(name: str) -> Any:
-    # Each study is imported on first use, so neither command waits for the other's methods.
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    study = name.lower().removesuffix("result")
-    return getattr(import_module(f"{__name__}.{study}_study"), name)
+# Neither command should wait for the other's methods.
+_HOMES = dict.fromkeys(["scanner", "ScannerResult"], "scanner_study")
+_HOMES |= dict.fromkeys(["survey", "SurveyResult"], "survey_study")
+__all__ = list(_HOMES)
+__getattr__ = on_first_use(__name__, **_HOMES)

@@ -10,18 +10,3 @@ from retailcausal.sem.scales import reliability
 from retailcausal.sem.search import ConvergenceError
 from retailcausal.sem.syntax import parse_model
 from retailcausal.sem.validity import Validity
-
-__all__ = [
-    "ConvergenceError",
-    "FactorAnalysis",
-    "InadmissibleWarning",
-    "SemBootstrap",
-    "SemResult",
-    "Validity",
-    "compare_models",
-    "factor_analysis",
-    "fit_sem",
-    "parallel_analysis",
-    "parse_model",
-    "reliability",
-]
