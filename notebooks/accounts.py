@@ -20,11 +20,15 @@
 # %%
 from dataclasses import replace
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.ticker import PercentFormatter
 
 import retailcausal as rc
 from retailcausal.data import Channel, simulate_channel
+from retailcausal.plots import style
 from retailcausal.publishing.page import Page
 from retailcausal.studies.lai_bessler import protocol as lb
 from retailcausal.studies.lai_bessler import signs
@@ -34,7 +38,7 @@ from retailcausal.studies.lai_bessler.calibration import (
     product_moments,
 )
 from retailcausal.studies.lai_bessler.claims import judge
-from retailcausal.studies.lai_bessler.figures import accounts as plots
+from retailcausal.studies.lai_bessler.figures.study import MEANINGS, finding_bars
 
 page = Page()
 juice = rc.data.load_juice()
@@ -45,9 +49,28 @@ juice = rc.data.load_juice()
 # Call the median Pm of the nine weeks around a row its *usual cost*. When the shelf price falls
 # below that, the margin should turn negative. In the juice file it never does.
 
+
 # %% tags=["hide-input"]
+def the_fold(mended):
+    """Recorded margins against those at the usual cost, from ``restore_losses``."""
+    figure, ax = plt.subplots(figsize=(style.NARROW, 3.4))
+    implied = 100 * (1 - mended["usual"] / mended["Pr"])
+    for rows, shade in (
+        (~mended["loss"], style.GREY),
+        (mended["loss"], style.colour("Pm")),
+    ):
+        ax.plot(implied[rows], mended["margin"][rows], ".", color=shade, ms=2.5, alpha=0.3)
+    ax.axline((0, 0), slope=1, color=style.INK, linewidth=0.9, linestyle="--")
+    ax.axhline(0, color=style.INK, linewidth=0.8)
+    ax.text(-12, -22, "where losses should lie")
+    ax.text(-58, 3, "where they are\nrecorded", color=style.colour("Pm"))
+    ax.set(xlim=(-60, 60), ylim=(-32, 62))
+    ax.set(xlabel="Margin at the usual cost (%)", ylabel="Recorded margin (%)")
+    return figure
+
+
 page.figure(
-    plots.the_fold(rc.data.restore_losses(juice)),
+    the_fold(rc.data.restore_losses(juice)),
     "the-fold",
     data="juice",
     caption="As the shelf price falls through the usual cost, the recorded margin bounces off zero. "
@@ -160,9 +183,24 @@ worlds, gaps = {}, pd.DataFrame()
 for leader in ("manufacturer", "retailer", "neither", "calendar"):
     worlds[leader], gaps[leader] = calibrate(observed, Channel(leader, link=0.3), page.seed)
 
+
 # %% tags=["hide-input"]
+def calibration_gaps(gaps):
+    """A row of dots for each world (column), with a name on the largest gap of all."""
+    figure, ax = plt.subplots(figsize=(style.NARROW, 2.6))
+    ax.axvspan(-1, 1, color="#EDEDED", zorder=0)
+    for world, values in gaps.items():
+        ax.plot(values, [world] * len(values), "o", color=style.INK, alpha=0.55)
+    moment, world = gaps.abs().stack().idxmax()
+    at = (gaps.loc[moment, world], gaps.columns.get_loc(world))
+    ax.annotate(moment.replace(" of ", " of\n"), at, (-4, 7), textcoords="offset points")
+    ax.set(ylim=(gaps.shape[1] - 0.5, -0.5), ylabel="World")
+    ax.set_xlabel("Simulated less real\n(standard deviations across the juices)")
+    return figure
+
+
 page.figure(
-    plots.calibration_gaps(gaps.drop(HELD_BACK)),
+    calibration_gaps(gaps.drop(HELD_BACK)),
     "calibration",
     data=["simulation", "juice"],
     caption="Three different stories fit the juice about equally well. Only the world with no "
@@ -205,7 +243,25 @@ seen = {
 }
 every = pd.concat(seen).sum()
 
+
 # %% tags=["hide-input"]
+def marked_bars(groups, right):
+    """``finding_bars`` of runs, with a frame round each group's ``right`` findings."""
+    figure = finding_bars(groups, "runs")
+    ax = figure.axes[0]
+    heights = iter(ax.get_yticks())
+    for table, answers in zip(groups.values(), right, strict=True):
+        shares = table[list(MEANINGS)].div(table.sum(axis=1), axis=0)
+        starts, widths = (shares.cumsum(axis=1) - shares)[answers[0]], shares[list(answers)]
+        for start, width, y in zip(starts, widths.sum(axis=1), heights, strict=False):
+            ax.barh(
+                y, width, 0.82, start, fill=False, ec=style.INK, linewidth=2, clip_on=False
+            )
+            ax.text(1.17, y, f"{width:.0%}", ha="right", va="center")
+    ax.text(1.17, 0.45, "right", weight="bold", ha="right", va="bottom")
+    return figure
+
+
 titles = [
     "The manufacturer leads",
     "The retailer leads, weakly",
@@ -214,7 +270,7 @@ titles = [
 ]
 right = [["Pm → Pr"], ["Pr → Pm"], ["undecided", "no edge"], ["undecided", "no edge"]]
 page.figure(
-    plots.marked_bars(dict(zip(titles, seen.values(), strict=True)), right),
+    marked_bars(dict(zip(titles, seen.values(), strict=True)), right),
     "worlds",
     data="simulation",
     caption="In channels like the juice's, the protocol usually finds no arrow. It finds Pm → Pr about "
@@ -256,9 +312,29 @@ thinnest = (
 )
 drinks = files.loc["soft drinks"].iloc[0]
 
+
 # %% tags=["hide-input"]
+def false_lead_map(shares, xlabel, ylabel):
+    """A grid of designs. Colour and number both give the share of runs with Pr → Pm."""
+    figure, ax = plt.subplots(figsize=(style.NARROW, 2.4))
+    shades = LinearSegmentedColormap.from_list(
+        "share", ["#F7F7F7", style.colour("Pr → Pm")]
+    )
+    image = ax.imshow(shares, cmap=shades, vmin=0, vmax=1, aspect="auto")
+    for (i, j), share in np.ndenumerate(shares.to_numpy()):
+        ink = "white" if share > 0.65 else style.INK
+        ax.text(j, i, f"{share:.0%}", ha="center", va="center", color=ink)
+    ax.set_xticks(range(shares.shape[1]), [c.replace(" ", "\n") for c in shares])
+    ax.set_yticks(range(shares.shape[0]), shares.index)
+    ax.set(xlabel=xlabel, ylabel=ylabel)
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    figure.colorbar(image, format=PercentFormatter(1), label="False Pr → Pm")
+    return figure
+
+
 page.figure(
-    plots.false_lead_map(
+    false_lead_map(
         by_margin.unstack().rename(columns="{:.0%}".format),
         xlabel="The retailer's normal margin",
         ylabel="Size of cost moves\n(juice = 1)",
@@ -306,7 +382,7 @@ guarded = read(stocked[worst], "average cost", {}, logs=True)["Pr → Pm"] / run
 
 # %% tags=["hide-input"]
 page.figure(
-    plots.false_lead_map(
+    false_lead_map(
         by_habit["likelihood"].unstack()[list(habits)],
         xlabel="The buyer's habits",
         ylabel="Size of the retailer's\nown moves (juice = 1)",
@@ -346,7 +422,7 @@ longer = np.mean(
 
 # %% tags=["hide-input"]
 page.figure(
-    plots.marked_bars(
+    marked_bars(
         {f"Pm is the {view}": x.rename("link {:g}".format) for view, x in strong.items()},
         [["Pr → Pm"]] * 2,
     ),

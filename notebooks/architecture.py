@@ -24,6 +24,7 @@ from itertools import product
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.colors import to_rgba
 
 from retailcausal.network import Published, tune_published, width_grid
 from retailcausal.network.backend import tfd
@@ -60,9 +61,48 @@ splits = simulated_splits(SURVEYS, seed=page.seed)
 split = splits[0]
 inputs, total = split["blocks"], split["target"]
 
+
 # %% tags=["hide-input"]
+def draw_architecture(blocks):
+    """The paper's Figure 4 from the top down, with the sizes that these inputs give it."""
+    figure, ax = plt.subplots(figsize=(style.NARROW, 5.0))
+    ax.set(xlim=(-1.25, 1.25), ylim=(5.4, -0.4))
+    ax.axis("off")
+    boxes = {}
+
+    def box(name, xy, text, shade):
+        look = {"boxstyle": "round,pad=0.4", "fc": to_rgba(shade, 0.16), "ec": shade}
+        boxes[name] = ax.text(*xy, text, ha="center", va="center", size=10, bbox=look)
+
+    def arrow(start, end):
+        tail, head = boxes[start], boxes[end]
+        ends = {"patchA": tail.get_bbox_patch(), "patchB": head.get_bbox_patch()}
+        look = {"arrowstyle": "-|>", "color": style.INK, **ends}
+        ax.annotate("", head.get_position(), tail.get_position(), arrowprops=look, zorder=4)
+
+    inputs = [("SM", -1, 0), ("BD", 1, 0), ("AS", -1, 1), ("SM", -1, 3), ("BD", 1, 3)]
+    for node, x, y in inputs:
+        box(
+            f"{node}{y}",
+            (x, y),
+            f"{node}\n{blocks[node].shape[1]} columns",
+            style.colour(node),
+        )
+    for layer, y in zip(Published.for_blocks(blocks).layers, (0, 1, 3, 4), strict=True):
+        text = "{} layer\n{} × {} = {:,}".format(layer.name, *layer.shape, layer.size)
+        box(str(y), (0, y), text, style.BLUE)
+    box("2", (0, 2), "early distribution\nof FP", style.INK)
+    box("5", (0, 5), "final distribution\nof FP", style.INK)
+    for node, _, y in inputs:
+        arrow(f"{node}{y}", str(y))
+    for y in range(5):
+        arrow(str(y), str(y + 1))
+    ax.text(0.06, 2.5, "one random draw", va="center", size=10, style="italic")
+    return figure
+
+
 page.figure(
-    plots.draw_architecture(inputs),
+    draw_architecture(inputs),
     "figure-4",
     data="diagram",
     caption="The network of the paper's Figure 4. Each layer shows inputs × units = weights. Most "

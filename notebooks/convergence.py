@@ -27,6 +27,8 @@
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.patches import Patch
+from matplotlib.ticker import PercentFormatter
 from scipy import stats
 
 import retailcausal as rc
@@ -179,9 +181,38 @@ results["predicted"] = predicted_saving(results["weights"]) / results["loss"]
 weak_bd, strong_bd, noise, rescored, weak_sm, strong_sm, narrow_bd = results["drop"]
 miss = (results["drop"] - results["predicted"]).abs().max()
 
+
 # %% tags=["hide-input"]
+def draw_drops(cases):
+    """Each case's ``drop`` as a bar, beside the drop ``predicted`` from its ``weights``.
+
+    A case whose name begins with "Strong" or "Weak" takes that word's colour.
+    """
+    shades = {"Strong": style.BLUE, "Weak": style.SKY}
+    cases = cases.sort_values("weights", ascending=False, kind="stable")
+    figure, ax = plt.subplots(figsize=(style.NARROW, 4.9))
+    names = [
+        f"{name}\n{weights:,.0f} weights" for name, weights in cases["weights"].items()
+    ]
+    fills = [shades.get(name.split()[0], style.PALE) for name in cases.index]
+    ax.barh(names, cases["drop"], color=fills)
+    (diamonds,) = ax.plot(
+        cases["predicted"], names, "D", color=style.VERMILION, markersize=6
+    )
+    ax.invert_yaxis()
+    ax.axvline(0, color=style.GREY, linewidth=0.8)
+    ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.set(xlabel="Drop in the first epoch's loss", ylabel="What is removed")
+    ax.legend(
+        [*(Patch(color=shade) for shade in (style.BLUE, style.SKY, style.PALE)), diamonds],
+        ["strong cause", "weak cause", "no cause is lost", "predicted from\nweights alone"],
+        loc="lower right",
+    )
+    return figure
+
+
 page.figure(
-    plots.draw_drops(results),
+    draw_drops(results),
     "width-not-weakness",
     data="simulated survey",
     caption="Removing an input lowers the loss according to the number of weights that go with it, "

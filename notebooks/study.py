@@ -24,11 +24,14 @@
 # %%
 from itertools import product
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.ticker import MultipleLocator
 
 import retailcausal as rc
 from retailcausal.graphs import relation
+from retailcausal.plots import style
 from retailcausal.publishing.page import Page
 from retailcausal.studies.lai_bessler import claims, tables
 from retailcausal.studies.lai_bessler import protocol as lb
@@ -394,13 +397,47 @@ as_recorded, as_restored = drinks.loc["As published"], drinks.loc["Signs restore
 total = as_recorded.sum()
 linked = total - drinks["no edge"]
 
+
 # %% tags=["hide-input"]
+def who_leads(weeks, groups):
+    """A lost sign in one series, with its Pm ``restored``, above ``finding_bars``."""
+    figure = plt.figure(figsize=(style.NARROW, 5.8))
+    grid = figure.add_gridspec(2, height_ratios=(2, 3.6))
+    top, bottom = (figure.add_subfigure(grid[row]).subplots() for row in (0, 1))
+    top.plot(weeks["Pr"], color=style.colour("Pr"))
+    top.plot(weeks["Pm"], color=style.colour("Pm"))
+    week = (weeks["restored"] - weeks["Pm"]).idxmax()
+    top.plot(
+        weeks.loc[week - 1 : week + 1, "restored"], "--", color=style.INK, linewidth=1.2
+    )
+    labels = [
+        ("shelf price, Pr", weeks.index[0], "Pr", (0, 4)),
+        ("recorded cost, Pm", week, "Pm", (9, -2)),
+    ]
+    for text, at, line, offset in labels:
+        place = (at, weeks.loc[at, line])
+        top.annotate(
+            text, place, offset, textcoords="offset points", color=style.colour(line)
+        )
+    mended, pointer = (week - 0.3, weeks.loc[week, "restored"]), {"arrowstyle": "->"}
+    top.annotate(
+        "sign restored", mended, (-110, 14), textcoords="offset points", arrowprops=pointer
+    )
+    top.set(xlabel="Week (one juice in one store)", ylabel="Dollars", ymargin=0.2)
+    top.xaxis.set_major_locator(MultipleLocator(2))
+    top.set_title(
+        "A loss recorded as a profit fakes a fall in cost", weight="bold", size="medium"
+    )
+    plots.finding_bars(groups, "series (one product in one store)", bottom)
+    return figure
+
+
 readings = {"As published": "as recorded", "Signs restored": "signs restored"}
 example = juice.assign(restored=restored.Pm).query(
     "store == 21 and product == 'Tropicana Premium 64 oz' and 75 <= week <= 87"
 )
 page.figure(
-    plots.who_leads(
+    who_leads(
         example.set_index("week"),
         {
             "The paper's colas": pd.DataFrame({"Pr → Pm": {"as reported": 16}}),

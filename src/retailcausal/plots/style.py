@@ -20,6 +20,8 @@ PALETTE = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, INK)
 
 WIDTH = 7.5
 """Width in inches of a figure that fills the book's text column."""
+NARROW = 4.6
+"""Width in inches of a figure that fits a phone."""
 
 COLOURS: dict[Hashable, str] = {
     # Part I's variables. A finding about the prices takes the leader's colour.

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from retailcausal.plots.style import GREY, INK, ORANGE, PURPLE, SKY
+from retailcausal.plots.style import GREY, INK, NARROW, ORANGE, PURPLE, SKY
 
 # Rival analyses take the colours that no variable of Part I has.
 ANALYSES = (PURPLE, SKY, ORANGE)
@@ -18,7 +18,7 @@ TRUTH: dict[str, Any] = {"color": INK, "ls": "--", "lw": 1.2, "label": "the trut
 
 def histograms(panels: Mapping[str, pd.DataFrame], truths: Sequence[float]) -> Figure:
     """For each quantity, its estimates by each analysis (a column), and its true value."""
-    figure = plt.figure(figsize=(4.6, 1.3 + 1.6 * len(panels)))
+    figure = plt.figure(figsize=(NARROW, 1.3 + 1.6 * len(panels)))
     for i, (label, table) in enumerate(panels.items()):
         ax = figure.add_subplot(len(panels), 1, i + 1, xlabel=label, ylabel="Samples")
         bins = np.histogram_bin_edges(table.to_numpy(), 24).tolist()
@@ -34,7 +34,7 @@ def paths(
     panels: Mapping[str, Mapping[str, pd.Series]], xlabel: str, ylabel: str
 ) -> Figure:
     """In each panel, a line for each analysis. The one named "the truth" is dashed."""
-    figure = plt.figure(figsize=(4.6, 3.1))
+    figure = plt.figure(figsize=(NARROW, 3.1))
     for i, (title, lines) in enumerate(panels.items()):
         ax = figure.add_subplot(1, len(panels), i + 1, title=title, xlabel=xlabel)
         ax.axhline(0, color=GREY, lw=0.6)

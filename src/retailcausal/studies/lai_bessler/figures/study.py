@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from textwrap import fill
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -13,11 +14,9 @@ from matplotlib.ticker import MultipleLocator, PercentFormatter
 
 from retailcausal import graphs
 from retailcausal.plots.graphs import draw_graph, edge_legend
-from retailcausal.plots.style import GREY, INK, POSITIONS, WIDTH, colour
+from retailcausal.plots.style import GREY, INK, NARROW, POSITIONS, WIDTH, colour
 from retailcausal.studies.lai_bessler.protocol import Fits, Key, Panel
 
-NARROW = 4.6
-"""Width in inches of a figure that fits a phone."""
 MEANINGS = {
     "Pr → Pm": "retailer leads (Pr → Pm)",
     "Pm → Pr": "manufacturer leads (Pm → Pr)",
@@ -87,45 +86,12 @@ def plot_graph_grid(fits: Fits) -> Figure:
     return figure
 
 
-def finding_bars(groups: Mapping[str, pd.DataFrame], unit: str = "series") -> Figure:
+def finding_bars(
+    groups: Mapping[str, pd.DataFrame], unit: str = "series", ax: Axes | None = None
+) -> Any:
     """A stacked bar for each row of counts of the findings, under its group's heading."""
     bars = sum(len(table) + 1.1 for table in groups.values())
-    figure, ax = plt.subplots(figsize=(NARROW, 1.1 + 0.26 * bars))
-    _draw_bars(ax, groups, unit)
-    return figure
-
-
-def who_leads(weeks: pd.DataFrame, groups: Mapping[str, pd.DataFrame]) -> Figure:
-    """A lost sign in one series, with its Pm ``restored``, above :func:`finding_bars`."""
-    figure = plt.figure(figsize=(NARROW, 5.8))
-    grid = figure.add_gridspec(2, height_ratios=(2, 3.6))
-    top, bottom = (figure.add_subfigure(grid[row]).subplots() for row in (0, 1))
-    top.plot(weeks["Pr"], color=colour("Pr"))
-    top.plot(weeks["Pm"], color=colour("Pm"))
-    week = (weeks["restored"] - weeks["Pm"]).idxmax()
-    top.plot(weeks.loc[week - 1 : week + 1, "restored"], "--", color=INK, linewidth=1.2)
-    labels = [
-        ("shelf price, Pr", weeks.index[0], "Pr", (0, 4)),
-        ("recorded cost, Pm", week, "Pm", (9, -2)),
-    ]
-    for text, at, line, offset in labels:
-        place = (at, weeks.loc[at, line])
-        top.annotate(text, place, offset, textcoords="offset points", color=colour(line))
-    mended, pointer = (week - 0.3, weeks.loc[week, "restored"]), {"arrowstyle": "->"}
-    top.annotate(
-        "sign restored", mended, (-110, 14), textcoords="offset points", arrowprops=pointer
-    )
-    top.set(xlabel="Week (one juice in one store)", ylabel="Dollars", ymargin=0.2)
-    top.xaxis.set_major_locator(MultipleLocator(2))
-    top.set_title(
-        "A loss recorded as a profit fakes a fall in cost", weight="bold", size="medium"
-    )
-    _draw_bars(bottom, groups, "series (one product in one store)")
-    return figure
-
-
-def _draw_bars(ax: Axes, groups: Mapping[str, pd.DataFrame], unit: str) -> None:
-    """Draw :func:`finding_bars` on given axes. A segment wide enough shows its count."""
+    ax = ax or plt.subplots(figsize=(NARROW, 1.1 + 0.26 * bars))[1]
     y, ticks = 0.0, {}
     for heading, table in groups.items():
         ax.text(0, y + 0.45, heading, weight="bold", va="bottom")
@@ -136,15 +102,8 @@ def _draw_bars(ax: Axes, groups: Mapping[str, pd.DataFrame], unit: str) -> None:
                 width = count / counts.sum()
                 ax.barh(y, width, 0.82, left, color=colour(finding))
                 if width > 0.025 * (0.5 + len(f"{count:.0f}")):
-                    ink = INK if finding == "no edge" else "white"
-                    ax.text(
-                        left + width / 2,
-                        y,
-                        f"{count:.0f}",
-                        color=ink,
-                        ha="center",
-                        va="center",
-                    )
+                    ink, middle = INK if finding == "no edge" else "white", left + width / 2
+                    ax.text(middle, y, f"{count:.0f}", color=ink, ha="center", va="center")
                 left += width
         y += 1.1
     ax.set_yticks(list(ticks), list(ticks.values()))
@@ -157,6 +116,7 @@ def _draw_bars(ax: Axes, groups: Mapping[str, pd.DataFrame], unit: str) -> None:
         Patch(color=colour(f), label=text) for f, text in MEANINGS.items() if seen.get(f)
     ]
     ax.figure.legend(handles=keys, loc="outside lower center", ncols=2, handlelength=1)
+    return ax.figure
 
 
 def _levels(keys: Iterable[Key]) -> tuple[list[str], list[int]]:
