@@ -252,10 +252,9 @@ def weigh_arrows(
     """The evidence on each kept arrow. ``observed`` is ``x`` before any VAR."""
     sample = estimate.sample or Sample(x, rules)
     order, ties = tuple(sample.places[estimate.order].tolist()), tied_shares(observed)
+    places = sample.places.tolist()
     return [
-        Evidence(
-            sample.likelihood, order, *sample.places[[j, i]].tolist(), max(ties[j], ties[i])
-        )
+        Evidence(sample.likelihood, order, places[j], places[i], max(ties[j], ties[i]))
         for j, i in kept_arrows(estimate)
     ]
 

@@ -107,7 +107,7 @@ class LingamResult(GraphResult):
         arrows, names = [], self.variables
         for k, (j, i) in enumerate(kept_arrows(self.estimate)):
             row, se = self.estimate.coefficients[i], float(self.estimate.se[i, j])
-            freedom = self.nobs - 1 - self.settings.spent - np.count_nonzero(row)
+            freedom = self.nobs - 1 - self.settings.spent - int(np.count_nonzero(row))
             if self.settings.in_pieces:
                 freedom = PIECES - self.skipped_pieces - 1
             b, reason = (

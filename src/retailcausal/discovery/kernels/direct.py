@@ -75,7 +75,7 @@ def _least_opposed(
             if k != i and not met[i, k] and (j < 0 or defeats[i, k] > defeats[i, j]):
                 j = k
         if j < 0:
-            return i
+            return int(i)
         if 1 - r[i, j] ** 2 < EXHAUSTED:
             raise np.linalg.LinAlgError("The variables are linearly dependent.")
         met[i, j] = met[j, i] = True

@@ -87,10 +87,9 @@ def wald_fit(
         causes = np.flatnonzero(allowed[i])
         table, kept = _regress(correlation, i, causes), np.ones(len(causes), np.bool_)
         # Row c of ``weights`` turns the effect into coefficient c: it is (X'X)^-1 X'.
-        weights, e, leverage = np.zeros((len(causes), n)), z[i].copy(), np.full(n, 1 / n)
+        weights = (table[:-1, :-1] / n) @ z[causes]
+        e, leverage = z[i].copy(), np.full(n, 1 / n)
         for c, j in enumerate(causes):
-            for other in range(len(causes)):
-                subtract(weights[c], -table[c, other] / n, z[causes[other]])
             subtract(e, table[c, -1], z[j])
             for t in range(n):
                 leverage[t] += weights[c, t] * z[j, t]
@@ -100,7 +99,9 @@ def wald_fit(
                 own = (e[t] / (1 - min(leverage[t], MOST_LEVERAGE))) ** 2 * n / (n - spent)
                 variance[t] = own if robust else pooled
             weakest, lowest = -1, critical[k]
-            for c in np.flatnonzero(kept):
+            for c in range(len(causes)):
+                if not kept[c]:
+                    continue
                 j, total, fourth, second = causes[c], 0.0, 0.0, table[c, c] / n
                 for t in range(n):
                     total += weights[c, t] ** 2 * variance[t]
@@ -117,8 +118,9 @@ def wald_fit(
             subtract(e, -table[weakest, -1] * n / pivot, gone)
             for t in range(n):
                 leverage[t] -= gone[t] ** 2 * n / pivot
-            for c in np.flatnonzero(kept):
-                subtract(weights[c], table[c, weakest] / pivot, gone)
+            for c in range(len(causes)):
+                if kept[c]:
+                    subtract(weights[c], table[c, weakest] / pivot, gone)
             _sweep(table, weakest)
     return b, se
 
