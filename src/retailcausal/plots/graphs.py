@@ -14,29 +14,20 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
 from retailcausal import graphs
-from retailcausal.plots.style import (
-    GREY,
-    INK,
-    ORANGE,
-    POSITIONS,
-    PURPLE,
-    SKY,
-    WIDTH,
-    colour,
-)
+from retailcausal.plots import style
 
 Positions = Mapping[Hashable, tuple[float, float]]
 
 # The line of each reason. Any other reason is an assumption that failed.
 LINES: dict[str, dict[str, Any]] = {
-    "": {"color": INK},
-    graphs.ASSUMED: {"color": SKY},
-    graphs.NOT_YET_DIRECTED: {"color": GREY},
-    graphs.EQUIVALENT_GRAPHS: {"color": GREY, "linestyle": (0, (7, 2))},
-    graphs.WEAK_EVIDENCE: {"color": GREY, "linestyle": (0, (2, 2))},
-    graphs.CONFLICTING_COLLIDERS: {"color": PURPLE, "linestyle": (0, (4, 1.5, 1, 1.5))},
+    "": {"color": style.INK},
+    graphs.ASSUMED: {"color": style.SKY},
+    graphs.NOT_YET_DIRECTED: {"color": style.GREY},
+    graphs.EQUIVALENT_GRAPHS: {"color": style.GREY, "ls": (0, (7, 2))},
+    graphs.WEAK_EVIDENCE: {"color": style.GREY, "ls": (0, (2, 2))},
+    graphs.CONFLICTING_COLLIDERS: {"color": style.PURPLE, "ls": (0, (4, 1.5, 1, 1.5))},
 }
-FAULT_LINE: dict[str, Any] = {"color": ORANGE, "linestyle": (0, (1, 1.2))}
+FAULT_LINE: dict[str, Any] = {"color": style.ORANGE, "ls": (0, (1, 1.2))}
 
 
 def draw_graph(
@@ -103,11 +94,9 @@ def draw_graph(
         ax.add_patch(arrow)
         if label := (labels or {}).get((row.cause, row.effect)):
             dx, dy = end - start
-            x, y = (start + end) / 2 + bend / 2 * np.array([dy, -dx])
+            middle = (start + end) / 2 + bend / 2 * np.array([dy, -dx])
             box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-            ax.text(
-                x, y, label, ha="center", va="center", size=0.85 * size, bbox=box, zorder=5
-            )
+            style.write(ax, middle, label, 0.85 * size, bbox=box, zorder=5, parse_math=True)
     corners = np.array(list(places.values()))
     margin = 0.2 * (np.ptp(corners, axis=0).max() or 1.0)
     low, high = corners.min(axis=0) - margin, corners.max(axis=0) + margin
@@ -128,18 +117,11 @@ def draw_graphs(
     """Several graphs side by side under their titles, at most ``side`` inches each."""
     columns = min(columns, len(panels))
     rows = -(-len(panels) // columns)
-    side = min(WIDTH / columns, side)
-    figure, axes = plt.subplots(
-        rows,
-        columns,
-        figsize=(side * columns, 0.9 * side * rows + 0.3),
-        squeeze=False,
-        layout="constrained",
-    )
-    for ax in axes.flat:
-        ax.set_axis_off()
-    for ax, (title, graph) in zip(axes.flat, panels.items(), strict=False):
-        draw_graph(graph, ax, title=title, **options)
+    side = min(style.WIDTH / columns, side)
+    size = side * columns, 0.9 * side * rows + 0.3
+    figure = plt.figure(figsize=size, layout="constrained")
+    for place, (title, graph) in enumerate(panels.items(), 1):
+        draw_graph(graph, figure.add_subplot(rows, columns, place), title=title, **options)
     edge_legend(figure, panels.values())
     return figure
 
@@ -175,8 +157,8 @@ def edge_table(graph: Any) -> pd.DataFrame:
 
 def layout(nodes: Sequence[Hashable]) -> Positions:
     """The book's own places for its variables, and a circle for any others."""
-    if all(node in POSITIONS for node in nodes):
-        return {node: POSITIONS[node] for node in nodes}
+    if all(node in style.POSITIONS for node in nodes):
+        return {node: style.POSITIONS[node] for node in nodes}
     angles = np.pi / 2 + np.pi / len(nodes) - np.linspace(0, 2 * np.pi, len(nodes), False)
     return {node: (np.cos(a), np.sin(a)) for node, a in zip(nodes, angles, strict=True)}
 
@@ -188,11 +170,8 @@ def _draw_node(ax: Axes, name: Hashable, xy: np.ndarray, size: float, hidden: bo
         # One-letter names get more padding, so that circles come out equal.
         "boxstyle": f"circle,pad={0.75 - 0.15 * len(label)}" if short else "round,pad=0.4",
         "facecolor": "white",
-        "edgecolor": colour(name),
+        "edgecolor": style.colour(name),
         "linewidth": 0.18 * size,
         "linestyle": "--" if hidden else "-",
     }
-    text = ax.text(
-        xy[0], xy[1], label, ha="center", va="center", size=size, bbox=box, parse_math=False
-    )
-    return text.get_bbox_patch()
+    return style.write(ax, xy, label, size, bbox=box).get_bbox_patch()

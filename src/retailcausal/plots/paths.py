@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from textwrap import fill
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
 import networkx as nx
@@ -17,12 +17,22 @@ from matplotlib.textpath import text_to_path
 from retailcausal.checks import InputError, require_choice
 from retailcausal.plots import path_layout as layout
 from retailcausal.plots.path_layout import Places
-from retailcausal.plots.style import GREY, INK, POSITIONS, colour
+from retailcausal.plots.style import GREY, INK, POSITIONS, colour, write
 from retailcausal.sem import SemResult
 
 MOST_DRAWN = 120
 MOST_ARROWS = 400
 NODE_FONT, SMALL_FONT = 10, 8
+ON_WHITE = {"facecolor": "white", "edgecolor": "none", "pad": 0.8}
+
+
+class Drawn(NamedTuple):
+    """The variables' centres, half sizes and outlines, and the side that each is on."""
+
+    places: Places
+    half: Places
+    patches: dict[str, Patch]
+    sides: dict[str, int]
 
 
 def draw_paths(
@@ -84,13 +94,14 @@ def draw_paths(
         n: _draw_node(ax, n, places[n], half[n], n in graph, n in fit.latent, notes.get(n))
         for n in names
     }
+    shapes = Drawn(places, half, patches, sides)
     loadings = {(factor, name) for factor, below in measures.items() for name in below}
     is_fan = np.array([(r.lhs, r.rhs) in loadings for r in table.itertuples()], bool)
     is_fan &= table["op"].to_numpy() == "=~"
     for row in table[is_fan].itertuples():
-        _draw_loading(ax, row, places, half, patches, sides[row.rhs], row.rhs in measures)
+        _draw_loading(ax, row, shapes, row.rhs in measures)
     links = list(table[~is_fan].itertuples())
-    drawn = _draw_links(ax, links, graph, places, half, patches, sides)
+    drawn = _draw_links(ax, links, graph, shapes)
     corners = [places[n] + sign * half[n] for n in names for sign in (-1, 1)]
     _frame(figure, ax, np.vstack([*corners, *drawn]), _key(fit, links, standardised))
     return figure
@@ -139,17 +150,10 @@ def _draw_node(
         else Rectangle((x - width / 2, y - height / 2), width, height, **look)
     )
     ax.add_patch(patch).set_zorder(2)
-    _write(ax, (x, y + 0.06 * bool(note)), name, NODE_FONT if main else SMALL_FONT)
+    write(ax, (x, y + 0.06 * bool(note)), name, NODE_FONT if main else SMALL_FONT)
     if note:
-        _write(ax, (x, y - 0.1), note, SMALL_FONT)
+        write(ax, (x, y - 0.1), note, SMALL_FONT)
     return patch
-
-
-def _write(ax: Axes, xy: Any, text: str, size: float, boxed: bool = False) -> None:
-    box = {"facecolor": "white", "edgecolor": "none", "pad": 0.8} if boxed else None
-    ax.text(
-        xy[0], xy[1], text, size=size, ha="center", va="center", bbox=box, parse_math=False
-    )
 
 
 def _number(value: float) -> str:
@@ -157,17 +161,10 @@ def _number(value: float) -> str:
     return "?" if np.isnan(value) else format(value, form).replace("-", "−")
 
 
-def _draw_loading(
-    ax: Axes,
-    row: Any,
-    places: Places,
-    half: Places,
-    patches: dict[str, Patch],
-    side: int,
-    to_factor: bool,
-) -> None:
+def _draw_loading(ax: Axes, row: Any, shapes: Drawn, to_factor: bool) -> None:
     """Spread from the factor, then run level, so that the labels stand in a column."""
-    start, inwards = places[row.lhs], np.array([-side, 0])
+    places, half, patches, sides = shapes
+    start, inwards = places[row.lhs], np.array([-sides[row.rhs], 0])
     end = places[row.rhs] + inwards * half[row.rhs]
     line: dict[str, Any] = {"color": GREY, "lw": 0.8, "shrinkA": 0, "shrinkB": 0}
     line |= {"arrowstyle": "-|>", "mutation_scale": 7, "zorder": 1}
@@ -180,19 +177,12 @@ def _draw_loading(
         arrow = FancyArrowPatch(tuple(knee), tuple(end), **line)
         label = end + 0.29 * inwards
     ax.add_patch(arrow)
-    _write(ax, label, _number(row.shown), SMALL_FONT, boxed=True)
+    write(ax, label, _number(row.shown), SMALL_FONT, bbox=ON_WHITE)
 
 
-def _draw_links(
-    ax: Axes,
-    rows: Sequence[Any],
-    graph: nx.DiGraph,
-    places: Places,
-    half: Places,
-    patches: dict[str, Patch],
-    sides: dict[str, int],
-) -> list[np.ndarray]:
+def _draw_links(ax: Axes, rows: list[Any], graph: nx.DiGraph, shapes: Drawn) -> list[Any]:
     """Draw paths, covariances and cross-loadings around the nodes. Returns their curves."""
+    places, half, patches, sides = shapes
     centres, sizes = (np.array([part[n] for n in places]) for part in (places, half))
     curves: list[np.ndarray] = []
     for row in rows:
@@ -235,20 +225,15 @@ def _draw_links(
         )
     labels = layout.label_places(curves, centres, sizes)
     for row, xy in zip(rows, labels, strict=True):
-        _write(ax, xy, _number(row.shown), SMALL_FONT + (row.op == "~"), boxed=True)
+        write(ax, xy, _number(row.shown), SMALL_FONT + (row.op == "~"), bbox=ON_WHITE)
     return [*curves, *(xy + sign * layout.LABEL for xy in labels for sign in (-1, 1))]
 
 
 def _key(fit: SemResult, links: Sequence[Any], standardised: bool) -> str:
-    sentences = {
-        "Standardised estimates."
-        if standardised
-        else "Estimates in the data's units.": True,
-        "Two heads: a covariance.": any(row.op == "~~" for row in links),
-        "Dashed: the 95% interval includes zero.": any(r.pvalue >= 0.05 for r in links),
-        " ".join(fit.problems): bool(fit.problems),
-    }
-    return " ".join(sentence for sentence, needed in sentences.items() if needed)
+    key = "Standardised estimates." if standardised else "Estimates in the data's units."
+    key += " Two heads: a covariance." * any(row.op == "~~" for row in links)
+    key += " Dashed: the 95% interval includes zero." * any(r.pvalue >= 0.05 for r in links)
+    return " ".join([key, *fit.problems])
 
 
 def _frame(figure: Figure, ax: Axes, points: np.ndarray, key: str) -> None:
@@ -258,7 +243,7 @@ def _frame(figure: Figure, ax: Axes, points: np.ndarray, key: str) -> None:
     low[0], high[0] = low[0] - spare, high[0] + spare
     key = fill(key, int(16 * (high[0] - low[0])))
     depth = 0.15 * (key.count("\n") + 1)
-    _write(ax, ((low[0] + high[0]) / 2, low[1] - depth / 2 - 0.03), key, SMALL_FONT)
+    write(ax, ((low[0] + high[0]) / 2, low[1] - depth / 2 - 0.03), key, SMALL_FONT)
     low[1] -= depth + 0.1
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
     ax.set_axis_off()

@@ -77,6 +77,12 @@ def use_style() -> None:
     mpl.rcParams.update(STYLE)
 
 
+def write(ax: Any, xy: Any, text: str, size: float, **look: Any) -> Any:
+    """Centre text on a point. A dollar sign in a user's name does not open a formula."""
+    look.setdefault("parse_math", False)
+    return ax.text(*xy, text, size=size, ha="center", va="center", **look)
+
+
 def colour(name: Hashable) -> str:
     """The colour that a variable or finding has throughout the book."""
     return COLOURS.get(name, GREY)
