@@ -68,6 +68,12 @@ def require_count(name: str, value: Any, least: int = 1, most: int | None = None
         raise InputError(f"{name} must be a whole number {span}, not {value!r}.")
 
 
+def require_within(name: str, value: Any, least: float, most: float) -> None:
+    """Refuse an option that is not a number in range."""
+    if not isinstance(value, Real) or not least <= float(value) <= most:
+        raise InputError(f"{name} must be a number from {least} to {most}, not {value!r}.")
+
+
 def require_fraction(name: str, value: Any) -> None:
     """Refuse a level or probability that is not strictly between 0 and 1."""
     if not isinstance(value, Real) or not 0 < float(value) < 1:

@@ -158,9 +158,7 @@ def juice_series(store: int, product: str | int, promotions: bool = False) -> pd
     """
     juice, brand = _juice(), _brand(product, JUICE_PRODUCTS)
     require_choice("store", store, _read("stores")["STORE"].tolist())
-    rows = juice[
-        (juice["store"].to_numpy() == store) & (juice["brand"].to_numpy() == brand)
-    ]
+    rows = juice[(juice["store"] == store) & (juice["brand"] == brand)]
     return by_week(rows, [*VARIABLES, "deal", "feature"] if promotions else VARIABLES)
 
 

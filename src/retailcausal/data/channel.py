@@ -16,12 +16,11 @@ The retailer holds stock, buys ahead when it is cheap, and records its average c
 """
 
 from dataclasses import dataclass, fields
-from numbers import Real
 
 import numpy as np
 import pandas as pd
 
-from retailcausal.checks import InputError, require_choice, require_count
+from retailcausal.checks import require_choice, require_count, require_within
 
 LEADERS = ("manufacturer", "retailer", "neither", "calendar")
 BOOKINGS = ("same week", "next week")
@@ -83,14 +82,10 @@ class Channel:
         require_choice("leader", self.leader, LEADERS)
         require_choice("booking", self.booking, BOOKINGS)
         for name in (field.name for field in fields(self) if field.type is float):
-            value = getattr(self, name)
             least = 1 if name == "deal_weeks" else 0
             most: float = 1 if name.endswith(("rate", "depth", "step")) else 52
             most = 0.9 if name == "margin" else most
-            if not isinstance(value, Real) or not least <= float(value) <= most:
-                raise InputError(
-                    f"{name} must be a number from {least} to {most}, not {value!r}."
-                )
+            require_within(name, getattr(self, name), least, most)
 
 
 def simulate_channel(

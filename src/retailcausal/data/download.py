@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
+import pooch
 from tqdm import tqdm
 
 from retailcausal.checks import InputError, listed, require_choice
@@ -33,8 +34,6 @@ def download(
     ``directory`` is kept. ``base_url`` names a mirror with the same layout. The Kilts
     Center's own address has not been tested.
     """
-    import pooch
-
     require_choice("category", category, CATEGORIES)
     letters, folder = CATEGORIES[category], Path(directory).expanduser()
     print(TERMS, file=sys.stderr, flush=True)
@@ -59,8 +58,6 @@ def download(
 
 def _fetch(url: str, temporary: str, _: Any) -> None:
     """Pooch moves the temporary file into place only if this raises nothing."""
-    import pooch
-
     # Pooch's temporary file is private. Made anew, it has a file's ordinary permissions.
     os.remove(temporary)
     name = url.rpartition("/")[2]

@@ -3,8 +3,9 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -18,9 +19,6 @@ from retailcausal.checks import (
 )
 from retailcausal.data.shocks import Sampler, Seed, draw_shocks, gamma, occasional_cuts
 from retailcausal.display import Displayed
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 Weights: TypeAlias = pd.DataFrame | np.ndarray | Mapping[tuple[Hashable, Hashable], float]
 Shocks = str | Sampler | Sequence[str | Sampler]
@@ -63,7 +61,7 @@ class Simulation(Displayed):
         places = [self.variables.index(name) for name in order]
         return not np.triu(self.instantaneous.to_numpy()[np.ix_(places, places)]).any()
 
-    def to_networkx(self) -> "nx.DiGraph":
+    def to_networkx(self) -> nx.DiGraph:
         """The true same-period graph."""
         return graphs.to_networkx(self.edges, self.variables)
 
@@ -181,19 +179,10 @@ def simulate_cola(weeks: int = 253, leader: str = "retailer", seed: Seed = 0) ->
     now = _labelled({(first, second): link, ("Pr", "Q"): -250.0}, ["Pr", "Pm", "Q"])
     # In the reduced form, each variable keeps the same share of last week's value.
     lag = persistence * (np.eye(3) - now)
-    truth = simulate_svar(
-        now,
-        [lag],
-        weeks,
-        [
-            occasional_cuts(0.22, noise=0.17),
-            occasional_cuts(0.115, noise=0.07),
-            gamma(0.25),
-        ],
-        scales=[spread["Pr"], spread["Pm"], 350.0],
-        means=[3.5, 2.9, 650.0],
-        seed=seed,
-    )
+    cuts = occasional_cuts(0.22, noise=0.17), occasional_cuts(0.115, noise=0.07)
+    shocks, scales = [*cuts, gamma(0.25)], [spread["Pr"], spread["Pm"], 350.0]
+    means = [3.5, 2.9, 650.0]
+    truth = simulate_svar(now, [lag], weeks, shocks, scales=scales, means=means, seed=seed)
     index = pd.RangeIndex(1, weeks + 1, name="week")
     return replace(
         truth, data=truth.data.set_axis(index), shocks=truth.shocks.set_axis(index)

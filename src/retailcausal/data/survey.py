@@ -8,9 +8,10 @@ from string import ascii_lowercase
 import networkx as nx
 import numpy as np
 import pandas as pd
+import scipy
 from scipy.special import ndtr, ndtri
 
-from retailcausal.checks import InputError, as_frame, listed, require_count
+from retailcausal.checks import InputError, as_frame, listed, require_count, require_within
 from retailcausal.display import Displayed
 
 # An item's loading is its correlation with its node.
@@ -152,9 +153,9 @@ def simulate_survey(
     }
     if not all(isinstance(value, Real) for value in [*paths.values(), sm_bd]):
         raise InputError("Each path must be a number, such as sm_as=0.49.")
-    _require_within("subfactor_loading", subfactor_loading, 0.75, 1)
-    _require_within("fp_mean", fp_mean, 2.5, 4)
-    _require_within("fp_intercept", fp_intercept, 3, 4.5)
+    require_within("subfactor_loading", subfactor_loading, 0.75, 1)
+    require_within("fp_mean", fp_mean, 2.5, 4)
+    require_within("fp_intercept", fp_intercept, 3, 4.5)
     rng = np.random.default_rng(seed)
     answers, score = _demographics(respondents, rng)
     latent = _nodes(score, paths, sm_bd, rng)
@@ -202,11 +203,6 @@ def nominal_score(answers: pd.DataFrame) -> pd.Series:
     return pd.Series(sign * score / score.std(), answers.index, name="score")
 
 
-def _require_within(name: str, value: float, least: float, most: float) -> None:
-    if not isinstance(value, Real) or not least <= value <= most:
-        raise InputError(f"{name} must lie from {least} to {most}, not {value!r}.")
-
-
 def _lavaan(factors: Mapping[str, list[str]]) -> str:
     lines = [f"{name} =~ {' + '.join(items)}" for name, items in factors.items()]
     return "\n".join([*lines, "AS ~ SM + BD", "FP ~ AS + SM + BD", "SM ~~ BD\n"])
@@ -217,15 +213,13 @@ def _before_rounding(mean: float, sd: float) -> tuple[float, float, float]:
 
     The third number is the correlation of the rounded answer with the Gaussian.
     """
-    from scipy.optimize import root  # Slow to import, and every command loads this file.
-
     cuts, answers = np.arange(1.5, 5), np.arange(1, 6)
 
     def misfit(gaussian: np.ndarray) -> list[float]:
         shares = np.diff([0, *ndtr((cuts - gaussian[0]) / gaussian[1]), 1])
         return [shares @ answers - mean, shares @ (answers - mean) ** 2 - sd**2]
 
-    centre, spread = root(misfit, [mean, sd]).x
+    centre, spread = scipy.optimize.root(misfit, [mean, sd]).x
     densities = np.exp(-(((cuts - centre) / spread) ** 2) / 2) / np.sqrt(2 * np.pi)
     return centre, spread, densities.sum() / sd
 
