@@ -92,7 +92,7 @@ def elasticity(
     sales = rows.values[:, 1]
     if (sales < 0).any():
         raise InputError(f"{listed([quantity])} is negative in some rows. Leave those out.")
-    if np.count_nonzero(np.bincount(rows.period)) < LEAST_PERIODS:
+    if _count(rows.period) < LEAST_PERIODS:
         raise InputError(f"An elasticity needs at least {LEAST_PERIODS} periods.")
     slow = np.mean(sales == 1) > 0.02 and (sales == sales.round()).all()
     truncated = bool(slow and sales.min() > 0)
@@ -113,9 +113,8 @@ def _estimate(rows: Rows, variation: str, truncated: bool) -> Elasticity | None:
     # minus infinity, and says nothing about price.
     sells = rows.values[:, 1] > truncated
     times = rows.period * (variation == AMONG_STORES)
-    keep = (np.bincount(rows.store, sells) > 0)[rows.store] & (
-        np.bincount(times, sells) > 0
-    )[times]
+    in_store, in_period = np.bincount(rows.store, sells), np.bincount(times, sells)
+    keep = (in_store[rows.store] > 0) & (in_period[times] > 0)
     if not keep.any():
         return None
     rows, times = rows.where(keep), times[keep]
@@ -131,10 +130,7 @@ def _estimate(rows: Rows, variation: str, truncated: bool) -> Elasticity | None:
     )
     blocks = rows.period * max(int(span**0.5), LEAST_PERIODS) // span
     clusterings = [blocks]
-    if (
-        np.count_nonzero(np.bincount(rows.store)) >= CLUSTERED_STORES
-        and variation == AMONG_STORES
-    ):
+    if variation == AMONG_STORES and _count(rows.store) >= CLUSTERED_STORES:
         clusterings.append(rows.store)
     freedom = min(_effective_count(information, groups) for groups in clusterings) - 1
     if freedom < 1:
@@ -145,16 +141,8 @@ def _estimate(rows: Rows, variation: str, truncated: bool) -> Elasticity | None:
         variances.append(sum(variances) - both)
     se = float(np.sqrt(max(variances)) / information.sum())
     reach = float(stdtrit(freedom, 0.975)) * se
-    return Elasticity(
-        estimate,
-        estimate - reach,
-        estimate + reach,
-        se,
-        variation,
-        spread,
-        truncated,
-        len(x),
-    )
+    lower, upper = estimate - reach, estimate + reach
+    return Elasticity(estimate, lower, upper, se, variation, spread, truncated, len(x))
 
 
 def _poisson(
@@ -165,6 +153,7 @@ def _poisson(
     Each of Newton's steps is a weighted regression, with the effects taken out.
     """
     eta, last, excess = np.log(sales + 0.1 * sales.mean()), np.inf, 1e-6
+    tolerance = 2e-3 if truncated else 1e-6
     for _ in range(MOST_STEPS):
         mean = slope = rate = np.exp(eta)
         implied = excess
@@ -177,17 +166,12 @@ def _poisson(
         left = within(store, period, np.column_stack([target, x]), slope)
         weighted = left[:, 1:].T * slope
         beta = np.linalg.solve(weighted @ left[:, 1:], weighted @ left[:, 0])
-        if (
-            abs(beta[-1] - last) < (2e-3 if truncated else 1e-6)
-            and abs(implied - excess) < 0.01
-        ):
+        if abs(beta[-1] - last) < tolerance and abs(implied - excess) < 0.01:
             price = _beyond_others(left[:, 1:], slope)
             return float(beta[-1]), price * (sales - mean), price**2 * slope
         step = target - (left[:, 0] - left[:, 1:] @ beta) - eta
-        eta, last = (
-            np.maximum(eta + np.clip(step, -3, 3), np.log(sales.mean()) - 20),
-            beta[-1],
-        )
+        eta = np.maximum(eta + np.clip(step, -3, 3), np.log(sales.mean()) - 20)
+        last = beta[-1]
     raise InputError("There are too few sales at some prices for an elasticity to settle.")
 
 
@@ -204,9 +188,13 @@ def _beyond_others(x: np.ndarray, weight: np.ndarray | float) -> np.ndarray:
     return x[:, -1] - x[:, :-1] @ np.linalg.solve(weighted @ x[:, :-1], weighted @ x[:, -1])
 
 
+def _count(groups: np.ndarray) -> int:
+    return int(np.count_nonzero(np.bincount(groups)))
+
+
 def _clustered(scores: np.ndarray, groups: np.ndarray) -> float:
     """The variance of the scores' sum, if only different groups are independent."""
-    count = np.count_nonzero(np.bincount(groups))
+    count = _count(groups)
     return float(np.sum(np.bincount(groups, scores) ** 2) * count / (count - 1))
 
 

@@ -37,10 +37,8 @@ def one_point_effects(
     if not pairs:
         raise InputError("Every cause has only two values, so its path says it all.")
     needed = {node for end in outcomes for node in nx.ancestors(graph, end) | {end}}
-    rows, edges = (
-        _sample(answers, seed),
-        [edge for edge in graph.edges if edge[1] in needed],
-    )
+    edges = [edge for edge in graph.edges if edge[1] in needed]
+    rows = _sample(answers, seed)
     network = _network(edges, rows, blocks, seed)
     effects = [
         network.effect(rows, outcome, {cause: 1}, 0.95, seed=seed) / len(blocks[outcome])

@@ -96,13 +96,13 @@ def address(svg: str) -> str:
     return f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
 
 
-def in_frame(html: str, height: int = 560) -> Any:
+def in_frame(html: str) -> Any:
     """A report in a window of its own, to show in a notebook."""
     from IPython.display import HTML
 
     # Without a base, the report's own links would lead to the page round it.
     page = escape(html.replace("<head>", '<head><base href="about:srcdoc">', 1))
-    look = f"width: 100%; height: {height}px; border: 1px solid {style.PALE}"
+    look = f"width: 100%; height: 560px; border: 1px solid {style.PALE}"
     return HTML(
         f'<div><iframe title="The report" style="{look}" srcdoc="{page}"></iframe></div>'
     )

@@ -1,5 +1,6 @@
 """The scanner report: what to show and draw about a result."""
 
+from itertools import zip_longest
 from textwrap import fill
 from typing import Any
 
@@ -26,10 +27,8 @@ def scanner_page(result: ScannerFindings) -> Report:
     order = sizes.sort_values(ascending=False, kind="stable").index
     products = _with_text(result.products.loc[order])
     cards = [_card(result, row) for row in _drawn(series, products["product"])]
-    figures: dict[str, Any] = dict.fromkeys(
-        f"series-{i + 1}.svg" for i in range(MOST_CARDS)
-    )
-    figures |= {f"series-{i + 1}.svg": card["chart"] for i, card in enumerate(cards)}
+    charts = zip_longest(range(1, MOST_CARDS + 1), [card["chart"] for card in cards])
+    figures = {f"series-{number}.svg": chart for number, chart in charts}
     spaced = table.iloc[:: 1 + len(table) // 100_000]
     return render(
         "scanner",
@@ -95,14 +94,10 @@ def _chart(products: pd.DataFrame) -> Figure | None:
             ax.scatter(x, y, 22 if few else 3, faces, edgecolors=colours, zorder=3)
             # One wild interval, or one wild product in hundreds, must not squeeze the rest.
             low, high = x.quantile([0, 1] if few else [0.01, 0.99])
-            low, high = (
-                min(max(lower.min(), low - 2), 0),
-                max(min(upper.max(), high + 2), 0),
-            )
-            ax.set(
-                xlabel=titles[name],
-                xlim=np.array([low, high]) + np.array([-0.06, 0.06]) * (high - low),
-            )
+            low = min(max(lower.min(), low - 2), 0)
+            high = max(min(upper.max(), high + 2), 0)
+            margin = 0.06 * (high - low)
+            ax.set(xlabel=titles[name], xlim=(low - margin, high + margin))
             ax.spines["left"].set_visible(False)
             ax.tick_params(left=False)
             ax.grid(axis="both" if few else "x")
@@ -145,14 +140,7 @@ def _card(result: ScannerFindings, row: dict[str, Any]) -> dict[str, Any]:
         x = (known - time[0]) / np.ptp(time)
         paths[name] = "".join(map("{}{:.4f} {:.3f}h0".format, moves, x, heights))
     ends = [result.data.labels[period] for period in (time[0], time[-1])]
-    chart = {
-        "paths": paths,
-        "low": low,
-        "high": high,
-        "ends": ends,
-        "step": result.data.step,
-    }
-    return row | {
-        "edges": own(result.edges).to_dict("records"),
-        "chart": fill_template("prices.svg", **chart),
-    }
+    chart = fill_template(
+        "prices.svg", paths=paths, low=low, high=high, ends=ends, step=result.data.step
+    )
+    return row | {"edges": own(result.edges).to_dict("records"), "chart": chart}

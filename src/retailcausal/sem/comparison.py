@@ -32,10 +32,8 @@ def compare_models(*fits: SemResult, **named: SemResult) -> pd.DataFrame:
     if len(models) < 2 or not all(isinstance(fit, SemResult) for fit in models.values()):
         raise InputError("Pass two or more results of fit_sem to compare.")
     ordered = dict(sorted(models.items(), key=lambda item: item[1].solution.df))
-    rows = [
-        {key: fit.fit[key] for key in ("df", "aic", "bic", "chisq")}
-        for fit in ordered.values()
-    ]
+    measures = "df", "aic", "bic", "chisq"
+    rows = [{key: fit.fit[key] for key in measures} for fit in ordered.values()]
     for row, (larger, smaller) in zip(rows[1:], pairwise(ordered.values()), strict=True):
         _require_same_data(larger, smaller)
         row |= _difference(larger, smaller)
@@ -45,14 +43,9 @@ def compare_models(*fits: SemResult, **named: SemResult) -> pd.DataFrame:
 def _require_same_data(first: SemResult, second: SemResult) -> None:
     if first.estimator != second.estimator:
         raise InputError("The models must be fitted with the same estimator.")
-    same = (
-        set(first.observed) == set(second.observed)
-        and first.nobs == second.nobs
-        and np.isclose(
-            first.solution.data.best_loss, second.solution.data.best_loss, rtol=0
-        )
-    )
-    if not same:
+    losses = first.solution.data.best_loss, second.solution.data.best_loss
+    same = set(first.observed) == set(second.observed) and first.nobs == second.nobs
+    if not (same and np.isclose(*losses, rtol=0)):
         raise InputError(
             "The models must be fitted to the same rows and the same observed variables. "
             "To test a path, keep its variables and fix it at zero, as in y ~ 0*x."
@@ -76,9 +69,8 @@ def _difference(larger: SemResult, smaller: SemResult) -> dict[str, float]:
 
 def _reproduces(larger: Solution, smaller: Solution) -> bool:
     """Whether the larger model can fit the smaller one's implied moments exactly."""
-    order = np.array(
-        [smaller.ram.names.index(name) for name in larger.ram.names[: larger.ram.p]]
-    )
+    observed = larger.ram.names[: larger.ram.p]
+    order = np.array([smaller.ram.names.index(name) for name in observed])
     mean = smaller.point.mu + smaller.data.origin
     implied = Moments(mean, smaller.point.sigma).margin(order)
     target = Moments(implied.mean - larger.data.origin, implied.cov)

@@ -36,10 +36,8 @@ def modification_indices(model: Model, solution: Solution) -> pd.DataFrame:
         change = wider.score[q:] / np.where(left > 1e-7 * own, left, np.nan)
         index = solution.data.n * wider.score[q:] * change
         numbers = index, change, standardise(extra, change, point)
-        rows += [
-            (t.lhs, t.op, t.rhs, *row)
-            for t, *row in zip(extra.terms, *numbers, strict=True)
-        ]
+        for term, *row in zip(extra.terms, *numbers, strict=True):
+            rows.append((term.lhs, term.op, term.rhs, *row))
     table = pd.DataFrame(rows, columns=["lhs", "op", "rhs", "mi", "epc", "sepc_all"])
     return table.dropna(subset="mi").sort_values("mi", ascending=False, ignore_index=True)
 
@@ -57,11 +55,8 @@ def _candidates(model: Model, solution: Solution) -> list[Term]:
         Term(t.lhs, t.op, t.rhs) for t, s in zip(ram.terms, ram.slot, strict=True) if s < 0
     ]
     terms += [Term(factor, "=~", item) for factor, item in product(model.latent, loadable)]
-    terms += [
-        Term(a, "~~", b)
-        for group in (modelled, model.latent)
-        for a, b in combinations(group, 2)
-    ]
+    for group in (modelled, model.latent):
+        terms += [Term(a, "~~", b) for a, b in combinations(group, 2)]
     terms += [
         Term(effect, "~", cause)
         for effect, cause in permutations(linked, 2)

@@ -63,11 +63,8 @@ def _covariances(model: Model, std_lv: bool, orthogonal: bool) -> list[Term]:
     ]
 
     roots = [f for f in model.latent if f not in measures and f not in effects]
-    ends = [
-        name
-        for name in model.latent + model.observed
-        if name in effects and name not in measures and name not in causes
-    ]
+    final = set(effects).difference(measures, causes)
+    ends = [name for name in model.latent + model.observed if name in final]
     for a, b in [*combinations(roots, 2), *combinations(ends, 2)]:
         apart = orthogonal and a in model.latent and b in model.latent
         terms.append(Term(a, "~~", b, fixed=0.0 if apart else None))

@@ -1,7 +1,5 @@
 """Rotation: of all the loadings that fit equally well, find the simplest to read."""
 
-from collections.abc import Callable
-
 import numpy as np
 from statsmodels.multivariate.factor_rotation import rotate_factors
 
@@ -69,7 +67,4 @@ def _arrange(
     return loadings @ moves, moves.T @ correlations @ moves
 
 
-ROTATIONS: dict[str, Callable[[np.ndarray, np.ndarray, float], Rotated]] = {
-    "oblimin": _oblimin,
-    "varimax": _varimax,
-}
+ROTATIONS = {"oblimin": _oblimin, "varimax": _varimax}

@@ -140,12 +140,9 @@ def standardise(
     The result is NaN where a variance that it needs is not positive.
     """
     keep = (np.arange(len(ram.names)) < ram.p) & latent_only
-    total, residual = (
-        ram.rescale(
-            values, np.where(keep, 1, np.where(variance > 0, variance, np.nan) ** -0.5)
-        )
-        for variance in (np.diag(implied.C), np.abs(np.diag(implied.S)))
-    )
+    variances = np.array([np.diag(implied.C), np.abs(np.diag(implied.S))])
+    factors = np.where(keep, 1, np.where(variances > 0, variances, np.nan) ** -0.5)
+    total, residual = (ram.rescale(values, factor) for factor in factors)
     return np.where((ram.kind == COVARIANCE) & ~ram.variances, residual, total)
 
 

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from retailcausal.checks import require_count
-from retailcausal.display import Displayed
 from retailcausal.network.backend import tfd
 from retailcausal.network.training import Trainer, TrainingPlan
 from retailcausal.network.weights import Apply, Dense, Posterior
@@ -32,8 +31,8 @@ class _Line:
         return [tfd.Normal((apply("line", x) - apply("line", 0 * x))[:, 0], 1.0)]
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class LinearGaussian(Displayed):
+@dataclass(frozen=True, eq=False)
+class LinearGaussian:
     r"""Data from :math:`y = Xw + \varepsilon`, with known noise and the prior N(0, 1).
 
     The posterior has precision :math:`\Lambda = X^\top X / \sigma^2 + I` and mean
@@ -115,7 +114,3 @@ class LinearGaussian(Displayed):
     def _table(self, **columns: np.ndarray) -> pd.DataFrame:
         names = pd.Index([f"w{j + 1}" for j in range(self.x.shape[1])], name="weight")
         return pd.DataFrame(columns, index=names, dtype=float)
-
-    def _summary(self) -> tuple[str, dict[str, pd.DataFrame | str]]:
-        headline = f"A linear model: {len(self.y)} rows, noise sd {self.noise:g}"
-        return headline, {"Exact posterior": self.exact()}
