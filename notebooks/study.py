@@ -135,8 +135,22 @@ printed_for_residuals = printed.statistic.unstack(["test", "variable"]).drop(
 
 
 # %% tags=["hide-input"]
+def as_printed(table, digits):
+    """One test's rows as the paper sets them: a statistic, and its p-value in brackets.
+
+    A p-value below 0.001 is left out, so that the exceptions stand out.
+    """
+    cells = [
+        f"{statistic:,.{digits}f}" + (f" ({pvalue:.3f})" if pvalue > 0.001 else "")
+        for statistic, pvalue in zip(table["statistic"], table["pvalue"], strict=True)
+    ]
+    wide = pd.Series(cells, table.index).unstack("variable")
+    order = table.index.droplevel("variable").unique()
+    return wide.loc[order, ["Q", "Pr", "Pm"]].rename_axis(columns=None)
+
+
 def counterpart(test, digits):
-    halves = {k: tables.as_printed(t.loc[test], digits) for k, t in tests.items()}
+    halves = {k: as_printed(t.loc[test], digits) for k, t in tests.items()}
     return pd.concat(halves, axis=1)
 
 

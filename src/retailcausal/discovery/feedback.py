@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from retailcausal import checks, graphs
 from retailcausal.discovery.ica import unmixing
@@ -70,8 +71,6 @@ def lingd(data: Any, alpha: float = 0.05, seed: int = 0) -> FeedbackResult:
     >>> lingd(loop).table["stable"].tolist()
     [True, False]
     """
-    from scipy.special import ndtri
-
     checks.require_fraction("alpha", alpha)
     checks.require_count("seed", seed, least=0)
     frame = checks.as_frame(data)
@@ -81,16 +80,12 @@ def lingd(data: Any, alpha: float = 0.05, seed: int = 0) -> FeedbackResult:
     (n, d), spread = values.shape, values.std(axis=0)
     x = (values - values.mean(axis=0)) / spread
     w, information = _separate(x, seed)
-    critical = -ndtri(alpha / (2 * d * (d - 1)))
+    critical = -scipy.special.ndtri(alpha / (2 * d * (d - 1)))
     pruned = _prune(w, critical * _standard_errors(w, information, n))
     matrices = np.array([np.eye(d) - v / np.diag(v)[:, None] for v in _row_orders(pruned)])
     radii = np.abs(np.linalg.eigvals(matrices)).max(axis=1)
-    models = tuple(
-        pd.DataFrame(
-            b * np.outer(spread, 1 / spread), index=frame.columns, columns=frame.columns
-        )
-        for b in matrices[np.argsort(radii)]
-    )
+    rescaled = matrices[np.argsort(radii)] * np.outer(spread, 1 / spread)
+    models = tuple(pd.DataFrame(b, frame.columns, frame.columns) for b in rescaled)
     table = _describe(models, np.sort(radii))
     return FeedbackResult(names, models, table, _doubt(x @ w.T, alpha), n)
 
@@ -154,9 +149,9 @@ def _standard_errors(w: np.ndarray, information: np.ndarray, rows: int) -> np.nd
 
 def _prune(w: np.ndarray, threshold: np.ndarray) -> np.ndarray:
     """W with small entries set to zero, and its rows ordered to give the largest diagonal."""
-    from scipy.optimize import linear_sum_assignment
-
-    rows = linear_sum_assignment(np.log(np.abs(w.T) + 1e-300), maximize=True)[1]
+    rows = scipy.optimize.linear_sum_assignment(
+        np.log(np.abs(w.T) + 1e-300), maximize=True
+    )[1]
     keep = (np.abs(w) > threshold)[rows] | np.eye(len(w), dtype=bool)
     return np.where(keep, w[rows], 0.0)
 
@@ -186,11 +181,9 @@ def _row_orders(w: np.ndarray) -> list[np.ndarray]:
 
 def _doubt(sources: np.ndarray, alpha: float) -> str:
     """Which of LiNG-D's assumptions the shocks fail, if any."""
-    from scipy.stats import normaltest
-
     d = sources.shape[1]
     # ICA hunts for the least Gaussian directions, so an ordinary level would flatter it.
-    if np.sum(normaltest(sources).pvalue > alpha / (5 * d)) > 1:
+    if np.sum(scipy.stats.normaltest(sources).pvalue > alpha / (5 * d)) > 1:
         return graphs.WEAK_EVIDENCE
     if np.nanmin(independence_test(sources)[1]) < alpha / (d * (d - 1) / 2):
         return graphs.DEPENDENT_SHOCKS
@@ -198,13 +191,11 @@ def _doubt(sources: np.ndarray, alpha: float) -> str:
 
 
 def _describe(models: tuple[pd.DataFrame, ...], radii: np.ndarray) -> pd.DataFrame:
-    from scipy.sparse.csgraph import connected_components
-
     rows = []
     for model, radius in zip(models, radii, strict=True):
         b, names = model.to_numpy(), model.columns.tolist()
         arrows = [f"{names[j]} → {names[i]} ({b[i, j]:.3g})" for j, i in np.argwhere(b.T)]
-        group = connected_components(b != 0, connection="strong")[1]
+        group = scipy.sparse.csgraph.connected_components(b != 0, connection="strong")[1]
         parents_in_loops = np.sum((b != 0) & (group[:, None] == group), axis=1)
         rows.append((", ".join(arrows), radius, radius < 1, parents_in_loops.max() <= 1))
     table = pd.DataFrame(

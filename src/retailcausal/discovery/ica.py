@@ -4,6 +4,7 @@ import warnings
 from itertools import permutations
 
 import numpy as np
+import scipy
 
 from retailcausal.discovery.kernels import EXHAUSTED
 
@@ -53,9 +54,7 @@ def connections(w: np.ndarray) -> np.ndarray:
     array([[0. , 0. ],
            [0.8, 0. ]])
     """
-    from scipy.optimize import linear_sum_assignment
-
-    _, rows = linear_sum_assignment(1 / np.maximum(abs(w.T), 1e-100))
+    _, rows = scipy.optimize.linear_sum_assignment(1 / np.maximum(abs(w.T), 1e-100))
     return np.eye(len(w)) - w[rows] / w[rows].diagonal()[:, None]
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from retailcausal import checks, graphs
 from retailcausal.discovery.result import GraphResult
@@ -79,8 +80,6 @@ def moment_test(data: Any, alpha: float = 0.05, weights: str = "model") -> Momen
     >>> moment_test(prices).preferred
     'Pm → Pr'
     """
-    from scipy.special import chdtrc
-
     checks.require_fraction("alpha", alpha)
     checks.require_choice("weights", weights, ("model", "sample"))
     frame = checks.as_frame(data)
@@ -95,7 +94,11 @@ def moment_test(data: Any, alpha: float = 0.05, weights: str = "model") -> Momen
     t2 = t1 / (1 + misfits)
     columns = {"coefficient": slopes, "F": misfits, "T1": t1, "T2": t2}
     table = pd.DataFrame(
-        columns | {"df": DEGREES_OF_FREEDOM, "pvalue": chdtrc(DEGREES_OF_FREEDOM, t2)},
+        columns
+        | {
+            "df": DEGREES_OF_FREEDOM,
+            "pvalue": scipy.special.chdtrc(DEGREES_OF_FREEDOM, t2),
+        },
         index=[f"{first} → {second}", f"{second} → {first}"],
     )
     return MomentTest((first, second), table, alpha, len(x))

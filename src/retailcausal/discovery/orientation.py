@@ -83,10 +83,8 @@ class Pattern:
         both = arrows & arrows.T
         known = np.zeros_like(arrows) if self.rules is None else self.rules.after
         cyclic = arrows & ~both & ~known & reachable(arrows & ~both | known).T
-        for faulty, why in (
-            (np.triu(both), "is directed both ways"),
-            (cyclic, "closes a cycle"),
-        ):
+        faults = {"is directed both ways": np.triu(both), "closes a cycle": cyclic}
+        for why, faulty in faults.items():
             for b, a in np.argwhere(faulty).tolist():
                 self.parents[a].discard(b)
                 self.parents[b].discard(a)
@@ -98,14 +96,13 @@ class Pattern:
 def orient(adjacent: np.ndarray, votes: Votes, rules: Rules | None) -> Pattern:
     """Direct what prior knowledge, the colliders and Meek's rules can direct."""
     pattern = Pattern(adjacent, rules)
-    meek = list(MEEK[:3])
+    meek = MEEK[:3] if rules is None else MEEK
     if rules is not None:
         pattern.direct(
             Step("knowledge", f"{{{b}}} → {{{a}}} is ruled out", ((a, b),))
             for a, b in pattern.open_edges()
             if rules.forbidden[a, b]
         )
-        meek = list(MEEK)
     pattern.direct([_judge(pattern, triple, *vote) for triple, vote in votes.items()])
     while any([_apply(pattern, *rule) for rule in meek] + [_follow_tiers(pattern)]):
         pass

@@ -48,9 +48,8 @@ class PcResult(GraphResult):
         reasons = {pair: pattern.reason(*pair) for pair in directed}
         if rules is not None:
             unaided = orient(self.search.adjacent, self.search.votes, None).arrows()
-            for b, a in np.argwhere(
-                pattern.arrows() & (rules.forbidden.T | ~unaided)
-            ).tolist():
+            assumed = pattern.arrows() & (rules.forbidden.T | ~unaided)
+            for b, a in np.argwhere(assumed).tolist():
                 reasons[a, b] = graphs.ASSUMED
         return self._edge_table(reasons)
 

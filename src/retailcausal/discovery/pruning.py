@@ -1,9 +1,11 @@
 """From a causal order to a sparse :math:`B`: the Wald test's bar, and the prune factor."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
+import scipy
 
 PIECES = 10
 
@@ -11,9 +13,7 @@ PIECES = 10
 @lru_cache(maxsize=64)
 def critical_values(rows: int, variables: int, alpha: float) -> np.ndarray:
     """The :math:`|t|` that passes at level ``alpha``, with 0, 1, 2, ... regressors."""
-    from scipy.special import stdtrit
-
-    return -stdtrit(rows - 1 - np.arange(variables), alpha / 2)
+    return -scipy.special.stdtrit(rows - 1 - np.arange(variables), alpha / 2)
 
 
 def piecewise(x: np.ndarray, fit: Callable[[np.ndarray], np.ndarray]) -> list[np.ndarray]:
@@ -23,10 +23,8 @@ def piecewise(x: np.ndarray, fit: Callable[[np.ndarray], np.ndarray]) -> list[np
     """
     estimates = []
     for piece in np.split(x[: len(x) - len(x) % PIECES], PIECES):
-        try:
+        with suppress(np.linalg.LinAlgError):
             estimates.append(fit(piece))
-        except np.linalg.LinAlgError:
-            continue
     return estimates
 
 

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 
 
 class RobustFit(NamedTuple):
@@ -19,11 +20,9 @@ class RobustFit(NamedTuple):
 
     def wald(self, columns: Any) -> tuple[float, float]:
         """The F statistic and p-value of the test that these coefficients are all zero."""
-        from scipy.special import fdtrc
-
         b, covariance = self.coefficients[columns], self.covariance[columns][:, columns]
         statistic = float(b @ np.linalg.solve(covariance, b)) / len(b)
-        return statistic, float(fdtrc(len(b), self.freedom, statistic))
+        return statistic, float(scipy.special.fdtrc(len(b), self.freedom, statistic))
 
 
 def robust_least_squares(design: np.ndarray, y: np.ndarray) -> RobustFit:

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import least_squares
+from scipy.optimize import approx_fprime, least_squares
 
 from retailcausal.data.bundled import VARIABLES
 from retailcausal.data.channel import Channel, channel_paths
@@ -85,10 +86,7 @@ def calibrate(
     def misfit(point: np.ndarray) -> np.ndarray:
         return gaps(point).drop(HELD_BACK).to_numpy()
 
-    def slopes(point: np.ndarray) -> np.ndarray:
-        here, steps = misfit(point), DIFFERENCE * np.eye(len(point))
-        return np.transpose([here - misfit(point - step) for step in steps]) / DIFFERENCE
-
+    slopes = partial(approx_fprime, f=misfit, epsilon=-DIFFERENCE)
     low, high = np.transpose(list(BOUNDS.values()))
     first = np.clip([getattr(start, name) for name in BOUNDS], low, high)
     bounds = (np.log(low), np.log(high))

@@ -65,17 +65,3 @@ def printed_tables() -> pd.DataFrame:
         "pvalue": [_PVALUES.get(key, 0.001) for key in index],
     }
     return pd.DataFrame(columns, index=index).sort_index()
-
-
-def as_printed(table: pd.DataFrame, digits: int = 2) -> pd.DataFrame:
-    """One test's rows as the paper sets them: a statistic, and its p-value in brackets.
-
-    A p-value below 0.001 is left out, so that the exceptions stand out.
-    """
-    cells = [
-        f"{statistic:,.{digits}f}" + (f" ({pvalue:.3f})" if pvalue > 0.001 else "")
-        for statistic, pvalue in zip(table["statistic"], table["pvalue"], strict=True)
-    ]
-    wide = pd.Series(cells, table.index).unstack("variable")
-    order = table.index.droplevel("variable").unique()
-    return wide.loc[order, ["Q", "Pr", "Pm"]].rename_axis(columns=None)
