@@ -13,7 +13,7 @@ from retailcausal.errors import InputError as InputError
 # A correlation matrix with an eigenvalue below this is singular up to the
 # rounding of single-precision data.
 SINGULAR = 1e-11
-MOST_LEVELS = 200
+MOST_DUMMIES = 200
 
 
 def listed(names: Iterable[Hashable], most: int = 8) -> str:
@@ -156,7 +156,7 @@ def with_dummies(frame: pd.DataFrame, names: Any) -> tuple[pd.DataFrame, list[Ha
             columns.append(name)
             continue
         codes, levels = pd.factorize(column, sort=True)
-        if not 0 < len(levels) <= min(MOST_LEVELS, len(frame) / 2):
+        if not 0 < len(levels) <= min(MOST_DUMMIES, len(frame) / 2):
             raise InputError(
                 f"{listed([name])} holds text with {len(levels):,} different values, so it "
                 "cannot become dummies. Convert it to numbers, or group its values."

@@ -8,7 +8,7 @@ import pytest
 
 import retailcausal as rc
 from retailcausal.sem import compare_models
-from retailcausal.sem.likelihood import Likelihood
+from retailcausal.sem.likelihood import NormalLoss
 
 FOLDER = Path(__file__).parents[1] / "reference" / "lavaan"
 FULL, GAPS = (pd.read_csv(FOLDER / name) for name in ("full.csv", "gaps.csv"))
@@ -81,7 +81,7 @@ def test_derivatives_match_finite_differences_away_from_the_estimates(data):
     theta = solution.theta * np.random.default_rng(0).uniform(0.9, 1.1, ram.size)
 
     def at(move):
-        return Likelihood(ram, ram.values(theta + move), sample)
+        return NormalLoss(ram, ram.values(theta + move), sample)
 
     pairs = [(at(move), at(-move)) for move in 1e-6 * np.eye(ram.size)]
     score = [(down.loss - up.loss) / 2e-6 for up, down in pairs]

@@ -31,7 +31,7 @@ STEP_RATE = 0.2
 STEP_MEMORY = 0.98
 CATCH_UP = 0.2
 FEATURED_SHARE = 0.5
-WARM_UP = 30
+LEAD_IN = 30
 MOST_WEEKS = 10_000_000
 
 
@@ -118,10 +118,10 @@ def channel_paths(
     differ only by what was changed.
     """
     require_count("weeks", weeks, most=MOST_WEEKS // 100)
-    require_count("runs", runs, most=MOST_WEEKS // (weeks + WARM_UP))
+    require_count("runs", runs, most=MOST_WEEKS // (weeks + LEAD_IN))
     require_count("seed", seed, least=0)
     rng = np.random.default_rng(seed)
-    shape = (weeks + WARM_UP, runs)
+    shape = (weeks + LEAD_IN, runs)
     shelf, wholesale, discount, promoted = _log_prices(design, rng, shape)
     feature = promoted & (rng.random(shape) < FEATURED_SHARE)
     noise = rng.laplace(scale=0.5**0.5, size=shape) * design.demand_noise
@@ -142,7 +142,7 @@ def channel_paths(
         "bought": bought,
         "stock": stock,
     }
-    return {name: path[WARM_UP:] for name, path in paths.items()}
+    return {name: path[LEAD_IN:] for name, path in paths.items()}
 
 
 def keep_books(

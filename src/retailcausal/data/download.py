@@ -12,16 +12,16 @@ from tqdm import tqdm
 from retailcausal.checks import InputError, listed, require_choice
 from retailcausal.data.official import CATEGORIES
 
-PAGE = "https://www.chicagobooth.edu/research/kilts/research-data/dominicks"
+KILTS_PAGE = "https://www.chicagobooth.edu/research/kilts/research-data/dominicks"
 BASE_URL = (
     "https://www.chicagobooth.edu/research/kilts/research-data/-/media/enterprise/"
     "centers/kilts/datasets/dominicks-dataset"
 )
-TERMS = f"""\
+TERMS_OF_USE = f"""\
 The Dominick's data belong to the Kilts Center for Marketing, University of Chicago
 Booth School of Business. They are for academic research only, and any paper that uses
 them must acknowledge the Kilts Center. Downloading them accepts the terms of use at
-{PAGE}
+{KILTS_PAGE}
 """
 
 
@@ -36,7 +36,7 @@ def download(
     """
     require_choice("category", category, CATEGORIES)
     letters, folder = CATEGORIES[category], Path(directory).expanduser()
-    print(TERMS, file=sys.stderr, flush=True)
+    print(TERMS_OF_USE, file=sys.stderr, flush=True)
     folder.mkdir(parents=True, exist_ok=True)
     # The archive names one movement file differently. Here all are named alike.
     remote = "wana_csv" if letters == "ana" else f"w{letters}"
@@ -51,7 +51,7 @@ def download(
         except OSError as error:
             raise InputError(
                 f"Could not fetch {url} ({_cause(error)}). Download {listed(places)} "
-                f"by hand from {PAGE} and put them in {folder}."
+                f"by hand from {KILTS_PAGE} and put them in {folder}."
             ) from error
     return [folder / name for name in places]
 

@@ -19,7 +19,7 @@ from retailcausal.discovery.ica import unmixing
 from retailcausal.discovery.independence import independence_test
 from retailcausal.display import Displayed
 
-MOST_VARIABLES = 50
+MOST_SOURCES = 50
 MOST_CANDIDATES = 10_000
 
 
@@ -74,7 +74,7 @@ def lingd(data: Any, alpha: float = 0.05, seed: int = 0) -> FeedbackResult:
     checks.require_fraction("alpha", alpha)
     checks.require_count("seed", seed, least=0)
     frame = checks.as_frame(data)
-    values = checks.numeric_values(frame, max_columns=MOST_VARIABLES)
+    values = checks.numeric_values(frame, max_columns=MOST_SOURCES)
     names = tuple(frame.columns)
     values = checks.complete_rows(values, names, min_rows=30)
     (n, d), spread = values.shape, values.std(axis=0)

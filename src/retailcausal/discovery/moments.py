@@ -17,10 +17,10 @@ from retailcausal import checks, graphs
 from retailcausal.discovery.result import GraphResult
 
 POWERS = np.array([(order - j, j) for order in (2, 3, 4) for j in range(order + 1)])
-TERMS = np.array([(i, j, k, comb(j, k)) for i, j in POWERS for k in range(j + 1)])
-FIRST_TERMS = np.flatnonzero(TERMS[:, 2] == 0)
+EXPANSION = np.array([(i, j, k, comb(j, k)) for i, j in POWERS for k in range(j + 1)])
+FIRST_TERMS = np.flatnonzero(EXPANSION[:, 2] == 0)
 DEGREES_OF_FREEDOM = 5
-FEWEST_ROWS = 30
+FEWEST_PAIRS = 30
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -85,7 +85,7 @@ def moment_test(data: Any, alpha: float = 0.05, weights: str = "model") -> Momen
     frame = checks.as_frame(data)
     values = checks.numeric_values(frame, max_columns=2)
     first, second = frame.columns
-    values = checks.complete_rows(values, [first, second], min_rows=FEWEST_ROWS)
+    values = checks.complete_rows(values, [first, second], min_rows=FEWEST_PAIRS)
     x, y = (values - values.mean(axis=0)).T
     slopes, misfits = np.transpose(
         [_fit_direction(x, y, weights), _fit_direction(y, x, weights)]
@@ -119,7 +119,7 @@ def implied_moments(tau: np.ndarray) -> np.ndarray:
     low[0] = 1
     of_x, of_e = np.concatenate([low, tau[1:4]]), np.concatenate([low, tau[4:]])
     powers = np.concatenate([low[:1], tau[[0, 0, 0, 0]]]).cumprod(axis=0)
-    i, j, k, ways = TERMS.T
+    i, j, k, ways = EXPANSION.T
     terms = ways * (powers[k] * of_x[i + k] * of_e[j - k]).T
     return np.add.reduceat(terms, FIRST_TERMS, axis=-1)
 

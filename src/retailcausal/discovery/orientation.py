@@ -10,7 +10,7 @@ from retailcausal.discovery.knowledge import Rules, reachable
 from retailcausal.discovery.skeleton import Triple, Votes
 from retailcausal.graphs import CONFLICTING_COLLIDERS, EQUIVALENT_GRAPHS, WEAK_EVIDENCE
 
-Arrow = tuple[int, int]
+Ends = tuple[int, int]
 
 
 class Step(NamedTuple):
@@ -18,8 +18,8 @@ class Step(NamedTuple):
 
     stage: str
     why: str
-    arrows: tuple[Arrow, ...] = ()
-    conflicts: tuple[Arrow, ...] = ()
+    arrows: tuple[Ends, ...] = ()
+    conflicts: tuple[Ends, ...] = ()
 
 
 class Pattern:
@@ -44,7 +44,7 @@ class Pattern:
             matrix[effect, list(causes)] = True
         return matrix
 
-    def open_edges(self) -> list[Arrow]:
+    def open_edges(self) -> list[Ends]:
         """Each open edge, both ways round."""
         return [(a, b) for a, group in enumerate(self.open) for b in sorted(group)]
 

@@ -17,9 +17,9 @@ from retailcausal.discovery.result import GraphResult
 from retailcausal.discovery.separation import require_testable, two_sided
 from retailcausal.discovery.skeleton import Judge
 
-MOST_VARIABLES = 1000
+MOST_NODES = 1000
 # Built once, since on three variables it would take a tenth of the time.
-COLUMNS = pd.Index(graphs.EDGE_COLUMNS)
+EDGE_HEADER = pd.Index(graphs.EDGE_COLUMNS)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -112,7 +112,7 @@ class PcResult(GraphResult):
             decided = reason in ("", graphs.ASSUMED)
             rows.append((*(pair if decided else sorted(pair, key=str)), decided, reason))
         rows.sort(key=lambda row: (str(row[0]), str(row[1])))
-        table = pd.DataFrame(rows, columns=COLUMNS.view())
+        table = pd.DataFrame(rows, columns=EDGE_HEADER.view())
         return table if rows else table.astype({"decided": bool})
 
     def _summary(self) -> tuple[str, dict[str, pd.DataFrame | str]]:
@@ -158,7 +158,7 @@ def pc(
     variables = tuple(frame.columns.tolist())
     settings = PcSettings(alpha, max_depth, as_rules(knowledge, variables), test)
     # Sums down a column are several times faster when each column is contiguous.
-    values = np.asfortranarray(numeric_values(frame, max_columns=MOST_VARIABLES))
+    values = np.asfortranarray(numeric_values(frame, max_columns=MOST_NODES))
     values = require_testable(values, variables)
     return PcResult(variables, search_data(values, settings), settings, values)
 

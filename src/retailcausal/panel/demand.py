@@ -23,7 +23,7 @@ AMONG_STORES, OVER_TIME = "among stores", "over time"
 LEAST_PERIODS = 6
 # Fewer stores than this cannot show how much stores differ.
 CLUSTERED_STORES = 10
-MOST_STEPS = 200
+MOST_NEWTON_STEPS = 200
 # Counts without their zeros say little about a variance beyond this.
 MOST_EXCESS = 1.0
 
@@ -154,7 +154,7 @@ def _poisson(
     """
     eta, last, excess = np.log(sales + 0.1 * sales.mean()), np.inf, 1e-6
     tolerance = 2e-3 if truncated else 1e-6
-    for _ in range(MOST_STEPS):
+    for _ in range(MOST_NEWTON_STEPS):
         mean = slope = rate = np.exp(eta)
         implied = excess
         if truncated:

@@ -15,7 +15,7 @@ from retailcausal.reports.rendering import TITLES, Report
 
 PAGE, WORKBOOK = "report.html", "tables.xlsx"
 MOST_SHEET_ROWS = 20_000
-FORMULA = re.compile(r"^(?!-\d+$)(?=[=+\-@\t\r])")
+RUNNABLE = re.compile(r"^(?!-\d+$)(?=[=+\-@\t\r])")
 ELSEWHERE = "Name another folder for the report."
 
 
@@ -90,7 +90,7 @@ def _write_csv(table: pd.DataFrame, path: Path) -> None:
     """An apostrophe goes before what a spreadsheet would run, but lavaan's ``op`` stays."""
 
     def guarded(cell: Any) -> Any:
-        return FORMULA.sub("'", cell) if isinstance(cell, str) else cell
+        return RUNNABLE.sub("'", cell) if isinstance(cell, str) else cell
 
     words = [name for name in table if table[name].dtype.kind == "O" and name != "op"]
     table = table.assign(**{n: table[n].astype("category").map(guarded) for n in words})

@@ -16,7 +16,7 @@ from retailcausal import __version__
 from retailcausal.display import pvalue
 from retailcausal.plots import style
 
-MOST_ROWS = 2000
+MOST_LINES = 2000
 # By its title, a command knows its own earlier report from any other page.
 TITLES = {"scanner": "Who sets the price?", "survey": "What drives what?"}
 
@@ -49,7 +49,7 @@ def fill_template(name: str, **values: Any) -> str:
     )
     environment.filters.update(shown=shown, percent=percent, pvalue=pvalue, address=address)
     environment.globals.update(
-        values, version=__version__, most_rows=MOST_ROWS, style=style
+        values, version=__version__, most_rows=MOST_LINES, style=style
     )
     return environment.get_template(name).render()
 

@@ -12,7 +12,7 @@ from retailcausal.reports.products import ESTIMATES, NUMBERS, interval
 from retailcausal.reports.series import PAIRS, SeriesSettings
 
 NO_COSTS = "No column of costs or margins was found, so only demand was analysed."
-TIMINGS = {
+CLAUSES = {
     "cost": "the cost moves first",
     "price": "the price moves first (as under a noisy or averaged cost)",
     "both": "price and cost each predict the other",
@@ -125,7 +125,7 @@ def _costs(products: pd.DataFrame) -> str:
             f"{len(known):,} products that have an estimate."
         ).replace(" -", " −")
     timings = [
-        TIMINGS[verdict] + f" for {count:,} of {len(products):,}" * (len(products) > 1)
+        CLAUSES[verdict] + f" for {count:,} of {len(products):,}" * (len(products) > 1)
         for verdict, count in products["moves_first"].value_counts().items()
     ]
     return text + f" In the records, {'; '.join(timings)}." * bool(timings)

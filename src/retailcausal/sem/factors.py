@@ -20,7 +20,7 @@ from retailcausal.sem.correlations import Correlations, correlations
 from retailcausal.sem.extraction import extract
 from retailcausal.sem.rotation import ROTATIONS, rotate, variance_by_factor
 
-METHODS = {"pa": "principal axes", "ml": "maximum likelihood"}
+EXTRACTIONS = {"pa": "principal axes", "ml": "maximum likelihood"}
 MOST_FACTORS = 50
 
 
@@ -73,7 +73,7 @@ class FactorAnalysis(Displayed):
     def _summary(self) -> tuple[str, dict[str, pd.DataFrame | str]]:
         dropped = f", {self.rows_dropped:,} incomplete left out" * (self.rows_dropped > 0)
         headline = (
-            f"{self.factors} factor{'s' * (self.factors > 1)} by {METHODS[self.method]}, "
+            f"{self.factors} factor{'s' * (self.factors > 1)} by {EXTRACTIONS[self.method]}, "
             f"rotation: {self.rotation} ({self.nobs:,} rows{dropped})"
         )
         parts: dict[str, pd.DataFrame | str] = {}
@@ -120,7 +120,7 @@ def factor_analysis(
     ['F1', 'F1', 'F1', 'F2', 'F2']
     """
     rotation = "none" if rotation is None else rotation
-    if method not in list(METHODS):
+    if method not in list(EXTRACTIONS):
         raise InputError(
             f"method={method!r} is not known. Use 'pa' (principal axes, psych's 'minres') or "
             "'ml'. Principal components are not factors: for them use statsmodels' PCA."

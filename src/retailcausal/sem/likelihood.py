@@ -19,7 +19,7 @@ from retailcausal.sem.ram import PATH, Implied, Ram, diagonal, each, outer
 from retailcausal.sem.sample import Incomplete, Moments
 
 
-class Likelihood(Implied):
+class NormalLoss(Implied):
     """The loss and its derivatives at given values. NaN if they imply no distribution."""
 
     def __init__(self, ram: Ram, values: np.ndarray, sample: Moments | Incomplete) -> None:

@@ -6,7 +6,7 @@ from itertools import combinations, permutations, product
 import numpy as np
 import pandas as pd
 
-from retailcausal.sem.likelihood import Likelihood
+from retailcausal.sem.likelihood import NormalLoss
 from retailcausal.sem.ram import Ram
 from retailcausal.sem.solution import Solution, inverse, standardise
 from retailcausal.sem.syntax import Model, Term
@@ -29,7 +29,7 @@ def modification_indices(model: Model, solution: Solution) -> pd.DataFrame:
         extra = Ram.of(candidates[start : start + step], model.observed, model.latent)
         held = [current.get(term.cell, 0.0) for term in extra.terms]
         both = Ram.of([*terms, *extra.terms], model.observed, model.latent)
-        wider = Likelihood(both, np.r_[point.values, held], solution.data.sample)
+        wider = NormalLoss(both, np.r_[point.values, held], solution.data.sample)
         information = wider.expected_information
         own, shared = np.diag(information)[q:], information[q:, :q]
         left = own - np.vecdot(shared @ known, shared)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from retailcausal.sem.inputs import least_loss
-from retailcausal.sem.likelihood import Likelihood
+from retailcausal.sem.likelihood import NormalLoss
 from retailcausal.sem.missing import Filled
 from retailcausal.sem.sample import Incomplete
 from retailcausal.sem.solution import Solution, inverse
@@ -38,7 +38,7 @@ class Corrections:
     def as_if_complete(self, solution: Solution) -> tuple[float, float]:
         """The chi-square against the estimated complete-data moments, and its scaling."""
         moments = self.data.moments
-        loss = Likelihood(solution.ram, solution.point.values, moments).loss
+        loss = NormalLoss(solution.ram, solution.point.values, moments).loss
         chisq = 2 * self.data.n * float(loss - least_loss(moments.cov))
         expected = self._fiml_traces[1 if solution is self.model else 2]
         return chisq, expected / solution.df if solution.df else np.nan

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-BLOCK = 500_000
+BLOCK_NUMBERS = 500_000
 """Work on rows proceeds in blocks of about this many numbers, to bound its memory."""
 
 
@@ -66,5 +66,5 @@ class Incomplete:
 
 def blocks(stop: int, width: int, start: int = 0) -> Iterator[slice]:
     """Slices that cover a range of rows, when each row needs ``width`` numbers."""
-    step = max(1, BLOCK // max(1, width))
+    step = max(1, BLOCK_NUMBERS // max(1, width))
     return (slice(i, min(i + step, stop)) for i in range(start, stop, step))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from retailcausal.checks import InputError, listed
-from retailcausal.sem.likelihood import Likelihood
+from retailcausal.sem.likelihood import NormalLoss
 from retailcausal.sem.ram import PATH, Ram, diagonal, each, outer
 from retailcausal.sem.sample import Incomplete, Moments
 from retailcausal.sem.starts import Working, starting_point
@@ -38,7 +38,7 @@ def minimise(ram: Ram, theta: np.ndarray, sample: Moments | Incomplete) -> Desce
     with np.errstate(all="ignore"):
         for _ in range(MOST_STEPS):
             trial = theta[active] + step[active]
-            point = Likelihood(ram, ram.values(trial), sample.take(active))
+            point = NormalLoss(ram, ram.values(trial), sample.take(active))
             better = point.loss < loss[active] + 1e-11
             step[active] /= 2
             done = ~better & ~np.isfinite(loss[active])
@@ -58,7 +58,7 @@ def minimise(ram: Ram, theta: np.ndarray, sample: Moments | Incomplete) -> Desce
     return Descent(theta + step * converged[:, None], loss, converged)
 
 
-def _direction(point: Likelihood, near: np.ndarray) -> tuple[np.ndarray, ...]:
+def _direction(point: NormalLoss, near: np.ndarray) -> tuple[np.ndarray, ...]:
     """The next step, its size free of units, and whether it is Newton's."""
     curvature = point.complete_information
     unit = 1 / np.sqrt(diagonal(curvature) + 1e-300)
@@ -99,7 +99,7 @@ def maximise(
 
 def _require_regular(ram: Ram, theta: np.ndarray, moments: Moments) -> None:
     """Refuse a maximum where the implied moments stand still as some parameters move."""
-    information = Likelihood(ram, ram.values(theta), moments).complete_information
+    information = NormalLoss(ram, ram.values(theta), moments).complete_information
     flat, weights = _flattest(information)
     if flat:
         raise ConvergenceError(
@@ -116,7 +116,7 @@ def _diagnosis(loss: float, ram: Ram, theta: np.ndarray, moments: Moments) -> st
             "positive definite at any starting point. Check its fixed values, above all "
             "variances fixed at zero."
         )
-    information = Likelihood(ram, ram.values(theta), moments).complete_information
+    information = NormalLoss(ram, ram.values(theta), moments).complete_information
     return (
         f"The model did not converge from any of {ATTEMPTS} starting points, so it has no "
         "estimates or fit indices. With these data, the following run off without limit "
@@ -137,7 +137,7 @@ def require_identified(ram: Ram, moments: Moments) -> None:
     # Large fixed values are drawn in, so that their units do not pass for a singularity.
     tamed = np.arcsinh(ram.fixed * np.sinh(1))
     values = np.where(ram.slot < 0, tamed, ram.values(ram.theta(values)))
-    point = Likelihood(ram, values, moments)
+    point = NormalLoss(ram, values, moments)
     if not np.isfinite(point.C).all():
         return
     # These values may imply no distribution, and any weights show a singularity.

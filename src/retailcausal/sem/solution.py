@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from retailcausal.sem.inputs import Observations
-from retailcausal.sem.likelihood import Likelihood
+from retailcausal.sem.likelihood import NormalLoss
 from retailcausal.sem.ram import COVARIANCE, INTERCEPT, PATH, Implied, Ram
 from retailcausal.sem.sample import Moments, blocks
 from retailcausal.sem.starts import Working
@@ -34,9 +34,9 @@ class Solution:
         return self.working.user
 
     @cached_property
-    def point(self) -> Likelihood:
+    def point(self) -> NormalLoss:
         """The likelihood at the estimates."""
-        return Likelihood(self.ram, self.working.user_values(self.theta), self.data.sample)
+        return NormalLoss(self.ram, self.working.user_values(self.theta), self.data.sample)
 
     @cached_property
     def values(self) -> np.ndarray:

@@ -13,7 +13,7 @@ from retailcausal.checks import InputError, listed
 from retailcausal.sem.expressions import parse_expression
 from retailcausal.sem.tokens import OPERATORS, UNSUPPORTED, USE_LAVAAN, Token, statements
 
-MOST_VARIABLES = 300
+MOST_NAMES = 300
 MOST_TERMS = 20_000
 MOST_DEFINITIONS = 1_000
 
@@ -248,9 +248,9 @@ def _check_whole(model: Model) -> None:
     if not model.terms:
         raise InputError("The model is empty. Write one such as 'f =~ x1 + x2 + x3'.")
     count = len(model.observed) + len(model.latent)
-    if count > MOST_VARIABLES:
+    if count > MOST_NAMES:
         raise InputError(
-            f"The model has {count:,} variables and the limit is {MOST_VARIABLES}. "
+            f"The model has {count:,} variables and the limit is {MOST_NAMES}. "
             "Fit it in parts, or sum items into scales."
         )
     try:

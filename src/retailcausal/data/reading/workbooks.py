@@ -17,7 +17,7 @@ from retailcausal.checks import InputError, listed, suggestion
 from retailcausal.data.reading.headers import TITLE_ROWS, find_header
 from retailcausal.data.reading.text import reporting_damage, require_unpacked_size
 
-MOST_UNPACKED_BYTES = 2 * 10**9
+MOST_WORKBOOK_BYTES = 2 * 10**9
 UNCOMPUTED = "(a formula with no stored value)"
 # In a number format: a label in quotes, a colour or locale, and an escaped or padding sign.
 _DECORATION = re.compile(r'"[^"]*"|\[[^]]*]|[\\_*].')
@@ -31,7 +31,7 @@ def is_workbook(path: Path) -> bool:
         if "xl/workbook.xml" not in archive.namelist():
             return False
         size = sum(member.file_size for member in archive.infolist())
-    require_unpacked_size(size, MOST_UNPACKED_BYTES, path)
+    require_unpacked_size(size, MOST_WORKBOOK_BYTES, path)
     return True
 
 

@@ -15,7 +15,7 @@ from retailcausal import discovery
 from retailcausal.publishing.claims import Claim, outcome, verdict
 from retailcausal.studies.lai_bessler import protocol as lb
 
-LEVEL = 0.05
+ALPHA = 0.05
 Cases = dict[str, Iterable[bool]]
 """For each claim, whether each case agrees with it."""
 Counted = tuple[str, Iterable[bool]]
@@ -260,7 +260,7 @@ def shape_cases(described: pd.DataFrame) -> Cases:
 
 def table_cases(tables: pd.DataFrame, lagged: Iterable[bool]) -> Cases:
     """The claims that Tables 3 to 5 settle, from those tables or from ``diagnose``."""
-    rejects = tables["pvalue"] < LEVEL
+    rejects = tables["pvalue"] < ALPHA
     return {
         "LB-lags": lagged,
         "LB-stationary": rejects["ADF"],
@@ -276,7 +276,7 @@ def series_cases(panel: lb.Panel, fits: lb.Fits) -> Cases:
     raw = [key for key, fit in fits.items() if not fit.lags] or list(fits)
     skews = (u[["Q", "Pr", "Pm"]].skew() for u in lb.analysed(panel, fits).values())
     return {
-        "LB-drift": [discovery.adf(panel[key]).loc["Pr", "pvalue"] < LEVEL for key in raw],
+        "LB-drift": [discovery.adf(panel[key]).loc["Pr", "pvalue"] < ALPHA for key in raw],
         "LB-skew-signs": [(skew * [1, -1, -1] > 0).all() for skew in skews],
     }
 

@@ -26,7 +26,7 @@ PROTOCOL: dict[str, Any] = {
 PC_PROTOCOL: dict[str, Any] = {"alpha": 0.1, "test": "fisher"}
 """The paper's choices, as options of ``var_pc`` (footnotes 2 and 20)."""
 
-PAIRS = {"prices": ("Pr", "Pm"), "demand": ("Pr", "Q"), "Pm and Q": ("Pm", "Q")}
+LINKS = {"prices": ("Pr", "Pm"), "demand": ("Pr", "Q"), "Pm and Q": ("Pm", "Q")}
 PRICE_FINDINGS = ["Pr → Pm", "Pm → Pr", "undecided", "no edge"]
 
 
@@ -78,11 +78,11 @@ def findings(fits: Fits) -> pd.DataFrame:
     ['Pr → Pm']
     """
     rows = [
-        [graphs.relation(edges, *pair) for pair in PAIRS.values()]
+        [graphs.relation(edges, *pair) for pair in LINKS.values()]
         for edges in (fit.edges for fit in fits.values())
     ]
     index = pd.MultiIndex.from_tuples(list(fits), names=["product", "store"])
-    return pd.DataFrame(rows, index, list(PAIRS))
+    return pd.DataFrame(rows, index, list(LINKS))
 
 
 def tally(fits: Fits) -> pd.Series:
@@ -113,7 +113,7 @@ def describe(panel: Panel) -> pd.DataFrame:
             ("weeks", ""): len(z),
             **{("skewness", name): (z[name] ** 3).mean() for name in VARIABLES},
             **{("kurtosis", name): (z[name] ** 4).mean() for name in VARIABLES},
-            **{("correlation", f"{a}, {b}"): z[a].corr(z[b]) for a, b in PAIRS.values()},
+            **{("correlation", f"{a}, {b}"): z[a].corr(z[b]) for a, b in LINKS.values()},
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis(["product", "store"])
 

@@ -45,7 +45,7 @@ _PVALUES = {
     ("JB", COLAS[0], 101, "Pr"): 0.002,
     ("JB", COLAS[1], 101, "Pr"): 0.002,
 }
-LEVELS = ["test", "product", "store", "variable"]
+ROW_KEYS = ["test", "product", "store", "variable"]
 
 
 def printed_tables() -> pd.DataFrame:
@@ -59,7 +59,7 @@ def printed_tables() -> pd.DataFrame:
     index = pd.MultiIndex.from_product(
         [STORES, COLAS, ("ADF", "KS", "JB"), ("Q", "Pr", "Pm")],
         names=["store", "product", "test", "variable"],
-    ).reorder_levels(LEVELS)
+    ).reorder_levels(ROW_KEYS)
     columns = {
         "statistic": np.array(_STATISTICS.split(), float),
         "pvalue": [_PVALUES.get(key, 0.001) for key in index],

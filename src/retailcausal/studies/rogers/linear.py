@@ -13,7 +13,7 @@ from retailcausal.network.backend import tfd
 from retailcausal.network.training import Trainer, TrainingPlan
 from retailcausal.network.weights import Apply, Dense, Posterior
 
-START_SD = 0.1
+LINE_START_SD = 0.1
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class LinearGaussian:
         settings = TrainingPlan(
             inference, epochs, batch_size, learning_rate, samples, anneal=True
         )
-        start = Posterior(np.zeros(width + 1), np.full(width + 1, START_SD))
+        start = Posterior(np.zeros(width + 1), np.full(width + 1, LINE_START_SD))
         x, y, rng = self.x / self.noise, self.y / self.noise, np.random.default_rng(seed)
         trainer = Trainer(_Line((width,)), x, y, start, settings, rng)
         for _ in trainer.epochs():

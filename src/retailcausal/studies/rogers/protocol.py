@@ -23,7 +23,7 @@ TABLE_2 = pd.DataFrame(
 ROOMS = Published(context=9), Published()
 
 
-class Fits(NamedTuple):
+class Runs(NamedTuple):
     """``curves`` has each fit's history, a row an epoch. ``scores`` has a row a fit.
 
     Its columns are the number of ``weights`` and, for the held-out rows: the ``skill``
@@ -35,7 +35,7 @@ class Fits(NamedTuple):
     scores: pd.DataFrame
 
 
-def fit_all(design: Mapping[Any, Split], names: Sequence[Hashable], **shared: Any) -> Fits:
+def fit_all(design: Mapping[Any, Split], names: Sequence[Hashable], **shared: Any) -> Runs:
     """Call ``fit_published(**arguments, **shared)`` for each entry, on every core.
 
     The keys of ``design`` index the results, and ``names`` names their parts.
@@ -44,7 +44,7 @@ def fit_all(design: Mapping[Any, Split], names: Sequence[Hashable], **shared: An
     done = Parallel(n_jobs=-1, prefer="threads", return_as="generator")(jobs)
     shown = tqdm(done, "Fitting", len(design), unit="fit", delay=2, leave=False)
     curves, scores = zip(*shown, strict=True)
-    return Fits(
+    return Runs(
         pd.concat(curves, keys=list(design), names=list(names)),
         pd.DataFrame(scores, pd.Index(list(design)).set_names(names)),
     )
