@@ -25,18 +25,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import PercentFormatter
+from scipy.optimize import approx_fprime, least_squares
 
 import retailcausal as rc
 from retailcausal.data import Channel, simulate_channel
+from retailcausal.data.channel import channel_paths
 from retailcausal.plots import style
 from retailcausal.publishing.page import Page
 from retailcausal.studies.lai_bessler import protocol as lb
 from retailcausal.studies.lai_bessler import signs
-from retailcausal.studies.lai_bessler.calibration import (
-    HELD_BACK,
-    calibrate,
-    product_moments,
-)
+from retailcausal.studies.lai_bessler.calibration import moments, product_moments
 from retailcausal.studies.lai_bessler.claims import judge
 from retailcausal.studies.lai_bessler.figures.study import MEANINGS, finding_bars
 
@@ -177,8 +175,49 @@ weeks.assign(bought=bought, average=average).rename_axis("week")
 #
 # A simulator can be made to show anything, so we tie ours to the mended juice by the *method of
 # simulated moments*: choose its settings to match thirteen summaries, such as spreads and correlations.
+# A *gap* is a simulated summary less the real median, in standard deviations across the juices.
 
 # %%
+BOUNDS = {
+    "link": (0.02, 1.5),
+    "deal_rate": (0.01, 0.6),
+    "deal_depth": (0.02, 0.6),
+    "list_step": (0.005, 0.3),
+    "promotion_rate": (0.02, 0.6),
+    "promotion_depth": (0.02, 0.6),
+    "shelf_step": (0.005, 0.3),
+    "margin": (0.05, 0.6),
+    "elasticity": (0.5, 8.0),
+    "demand_noise": (0.05, 1.5),
+    "cover": (0.1, 12.0),
+}
+HELD_BACK = ["persistence of Q", "skewness of Q", "correlation of Pm and Q", "Pr unchanged"]
+
+
+def calibrate(observed, start, seed=0):
+    """The channel with the least sum of squared gaps, but for those held back, and its gaps."""
+
+    def design(point):
+        return replace(start, **dict(zip(BOUNDS, np.exp(point).tolist(), strict=True)))
+
+    def gaps(point):
+        paths = channel_paths(design(point), weeks=121, runs=100, seed=seed)
+        return (moments(paths).mean() - observed.median()) / observed.std()
+
+    def misfit(point):
+        return gaps(point).drop(HELD_BACK).to_numpy()
+
+    def slopes(point):
+        # Chances of events move the moments in steps, which a finer difference would miss.
+        return approx_fprime(point, misfit, -0.1)
+
+    low, high = np.transpose(list(BOUNDS.values()))
+    first = np.clip([getattr(start, name) for name in BOUNDS], low, high)
+    bounds = np.log(low), np.log(high)
+    best = least_squares(misfit, np.log(first), slopes, bounds, ftol=0.01, max_nfev=12)
+    return design(best.x), gaps(best.x)
+
+
 worlds, gaps = {}, pd.DataFrame()
 for leader in ("manufacturer", "retailer", "neither", "calendar"):
     worlds[leader], gaps[leader] = calibrate(observed, Channel(leader, link=0.3), page.seed)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from retailcausal.data import Channel, simulate_channel
-from retailcausal.studies.lai_bessler.calibration import calibrate, moments, product_moments
+from retailcausal.studies.lai_bessler.calibration import moments, product_moments
 
 
 def test_moments_of_a_known_autoregression_with_gaps():
@@ -23,7 +23,10 @@ def test_moments_of_a_known_autoregression_with_gaps():
     assert found["weeks below cost"] == 0
 
 
-def test_calibration_recovers_a_planted_design_and_rejects_a_world_with_no_link():
+def test_calibration_recovers_a_planted_design_and_rejects_a_world_with_no_link(
+    from_chapter,
+):
+    calibrate, *_ = from_chapter("accounts", "calibrate", "BOUNDS", "HELD_BACK")
     planted = Channel(link=0.8, elasticity=2, margin=0.2, cover=0.5)
     table = simulate_channel(planted, runs=120, seed=5)
     observed = product_moments(table.assign(product=table["run"] // 4, store=table["run"]))
