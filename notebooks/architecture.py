@@ -248,7 +248,7 @@ in_keras = pd.Series(history["loss"], range(1, 21))
 apart = (in_keras / fast.groupby("epoch").mean() - 1).abs()
 
 # %% tags=["hide-input"]
-fig, ax = plt.subplots(figsize=(plots.WIDTH, 3.1))
+fig, ax = plt.subplots(figsize=(style.NARROW, 3.1))
 plots.draw_losses(ax, fast, "fit_published, three runs", style.BLUE)
 ax.plot(in_keras, "o", color=style.VERMILION, markersize=5, label="model.fit in Keras")
 ax.set(ylabel="Training loss\n(nats per observation)", ylim=0, xticks=[1, 5, 10, 15, 20])
@@ -529,7 +529,7 @@ by_width = pd.DataFrame(
 chosen = by_width.idxmin()
 
 # %% tags=["hide-input"]
-fig, axes = plt.subplots(1, 2, figsize=(plots.WIDTH, 3.2), sharey=True)
+fig, axes = plt.subplots(1, 2, figsize=(style.NARROW, 3.2), sharey=True)
 looks = {False: ("z hidden", style.VERMILION), True: ("z seen", style.BLUE)}
 for ax, name in zip(axes, truths, strict=True):
     for sees_z, (label, shade) in looks.items():

@@ -99,7 +99,7 @@ nodes = pd.DataFrame(
 nodes["strength"] = [0.09, 0.49, 0.72]  # each node's largest planted path
 
 # %% tags=["hide-input"]
-fig, axes = plt.subplots(1, 2, figsize=(plots.WIDTH, 3.0), sharey=True)
+fig, axes = plt.subplots(1, 2, figsize=(style.NARROW, 3.0), sharey=True)
 stories = {
     "strength": ("The weaker the node...", "Its largest path"),
     "weights": ("...or the wider?", "Weights that go with it"),
@@ -340,7 +340,7 @@ by_sd = pd.Series(
 )
 
 # %% tags=["hide-input"]
-fig, axes = plt.subplots(1, 2, figsize=(plots.WIDTH, 3.1), sharey=True)
+fig, axes = plt.subplots(1, 2, figsize=(style.NARROW, 3.1), sharey=True)
 dials = {"Weights in the network": by_size, "Starting σ of a weight": by_sd}
 for ax, (label, savings), own in zip(axes, dials.items(), (4667, 0.05), strict=True):
     shades = np.where(savings.index == own, style.BLUE, style.PALE)
@@ -393,7 +393,7 @@ nll_apart = (
 ).abs()
 
 # %% tags=["hide-input"]
-fig, axes = plt.subplots(1, 2, figsize=(plots.WIDTH, 3.6), sharey=True)
+fig, axes = plt.subplots(1, 2, figsize=(style.NARROW, 3.6), sharey=True)
 for ax, strength in zip(axes, ("Weak BD", "Strong BD"), strict=True):
     for network, shade in {"with BD": style.INK, "without BD": style.ORANGE}.items():
         shown = middle.loc[strength, network].loc[:15]
@@ -503,7 +503,7 @@ benefit = scores.drop(columns="nothing").sub(scores["nothing"], axis=0)
 weak, even = (benefit.loc[world].mean() for world in worlds)
 
 # %% tags=["hide-input"]
-fig, axes = plt.subplots(2, 1, figsize=(plots.WIDTH, 4.4), sharex=True)
+fig, axes = plt.subplots(2, 1, figsize=(style.NARROW, 4.4), sharex=True)
 for ax, world in zip(axes, worlds, strict=True):
     plots.draw_dots(benefit.loc[world], "", ax)
     ax.set_title(world)

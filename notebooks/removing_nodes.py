@@ -118,7 +118,7 @@ drop = 1 - start.loc["flipout"] / start.loc["flipout", "full"]
 # ## Figure 1: the headline
 
 # %% tags=["hide-input"]
-fig, ax = plt.subplots(figsize=(plots.WIDTH, 3.2))
+fig, ax = plt.subplots(figsize=(style.NARROW, 3.2))
 plots.draw_losses(ax, curves.loc[("flipout", "full"), "loss"], "full network", style.INK)
 plots.draw_losses(ax, curves.loc[("flipout", "no BD"), "loss"], "without BD", style.ORANGE)
 ax.set(
@@ -289,7 +289,7 @@ last = pd.DataFrame({name: final(each).iloc[0] for name, each in vadams.items()}
 gap = last.loc["val_loss"] - last.loc["loss"]
 
 # %% tags=["hide-input"]
-fig, axes = plt.subplots(1, 3, figsize=(plots.WIDTH, 3.3), sharey=True)
+fig, axes = plt.subplots(1, 3, figsize=(style.NARROW, 3.3), sharey=True)
 for ax, (title, each) in zip(axes, vadams.items(), strict=True):
     plots.draw_losses(ax, each["loss"], "training", style.GREY)
     plots.draw_losses(ax, each["val_loss"], "validation", style.GREEN)
