@@ -449,3 +449,11 @@ def test_a_mistake_is_one_line_and_keeps_earlier_outputs(
     (line,) = capsys.readouterr().err.splitlines()
     assert said in line
     assert (tmp_path / "out/estimates.csv").read_text() == "earlier"
+
+
+def test_a_factor_of_negative_variance_is_reported_though_no_path_is_standardised(tmp_path):
+    rows = np.random.default_rng(0).multivariate_normal([0] * 4, 1.2 * np.eye(4) - 0.2, 800)
+    result = rc.survey(pd.DataFrame(rows, columns=list("abcy")), "f =~ a + b + c; y ~ f")
+    assert result.sem.paths["std_all"].isna().all()
+    page = result.save(tmp_path).read_text(encoding="utf-8")
+    assert "f ~~ f is negative" in page and "strongest path" not in page

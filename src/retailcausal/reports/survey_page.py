@@ -135,7 +135,7 @@ class SurveyResult(Displayed):
 def _report(result: SurveyResult) -> Report:
     sem, answers = result.sem, result.answers.table
     paths = sem.paths.assign(path=sem.paths["cause"] + " → " + sem.paths["effect"])
-    incomplete = answers.isna().any(axis=1)
+    sizes, incomplete = paths["std_all"].abs(), answers.isna().any(axis=1)
     loadings, small = _loadings(result), len(sem.observed) <= MOST_ITEMS_DRAWN
     return render(
         "survey",
@@ -148,7 +148,7 @@ def _report(result: SurveyResult) -> Report:
         measures=_measures(result.indices),
         grade=_grade(result),
         paths=paths,
-        strongest=paths.loc[paths["std_all"].abs().idxmax()] if len(paths) else None,
+        strongest=paths.loc[sizes.idxmax()] if sizes.notna().any() else None,
         misses=_misses(sem),
         loadings=loadings,
         groups=None if result.factors is None else _groups(loadings),
