@@ -5,6 +5,8 @@ That function is imported only when it runs, so ``--help`` answers at once.
 """
 
 import argparse
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -15,6 +17,8 @@ from typing import Any, NoReturn
 
 from retailcausal import __version__
 from retailcausal.errors import BuildError, InputError
+
+OUT = "for the report and its tables"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -30,6 +34,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     options = vars(_parser().parse_args(arguments))
     stopped_by = signal.SIGINT
+    if arguments is None:
+        # Searching the libraries' objects for garbage would take a tenth of a short run.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
 
     def stop(number: int, frame: Any) -> NoReturn:
         nonlocal stopped_by
@@ -117,13 +125,7 @@ def _add_scanner(parser: _Parser) -> None:
     parser.set_defaults(run=_scanner)
     add = parser.add_argument
     add("source", metavar="FILE", type=Path, help="CSV, zipped CSV, Parquet or .xlsx")
-    add(
-        "--out",
-        metavar="DIR",
-        type=Path,
-        required=True,
-        help="for the report and its tables",
-    )
+    add("--out", metavar="DIR", type=Path, required=True, help=OUT)
     for name, code in (("store", "N"), ("product", "CODE")):
         words = f"keep only this {name}; may be repeated"
         add(f"--{name}", metavar=code, dest=f"{name}s", action="append", help=words)
@@ -167,13 +169,7 @@ def _add_survey(parser: _Parser) -> None:
     add = parser.add_argument
     add("source", metavar="FILE", type=Path, help="CSV, Parquet, .xlsx, .sav or .dta")
     add("--model", metavar="FILE", type=Path, required=True, help="in lavaan's syntax")
-    add(
-        "--out",
-        metavar="DIR",
-        type=Path,
-        required=True,
-        help="for the report and its tables",
-    )
+    add("--out", metavar="DIR", type=Path, required=True, help=OUT)
     add = _add_reading(parser)
     words = "the worded answers, lowest first"
     add("--scale", metavar="ANSWER", nargs="+", action="extend", help=words)

@@ -204,6 +204,8 @@ def _chosen_rows(
     for role in rows:
         positions, texts = cells.spellings(rows[role])
         filled |= np.array([text != "" for text in texts])[positions]
+        if filled.all():
+            break
     for key in KEYS:
         column = rows[key] if key in rows else pd.Series(np.nan, rows.index)
         rows[key] = cells.read_codes(column, file.headers.get(key, key))
