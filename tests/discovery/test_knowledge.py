@@ -1,6 +1,7 @@
+import numpy as np
 import pytest
 
-from retailcausal import InputError
+from retailcausal import InputError, lingam
 from retailcausal.discovery import Knowledge
 from retailcausal.discovery.knowledge import as_rules
 
@@ -35,3 +36,13 @@ def test_unknown_names_and_other_types_are_refused():
         as_rules(Knowledge(forbidden=[("Q", "pr")]), ["Pr", "Q"])
     with pytest.raises(InputError, match="must be a Knowledge"):
         as_rules([("Q", "Pr")], ["Pr", "Q"])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_variable_known_to_come_last_is_not_fitted_to_find_the_order(seed):
+    data = np.random.default_rng(seed).exponential(size=(150, 4)).cumsum(axis=1)
+    known = Knowledge(tiers=[["x0", "x2", "x3"], ["x1"]])
+    fit = lingam(data, knowledge=known)
+    # Each of the other three, given each subset of the remaining two.
+    assert fit.estimate.sample.likelihood.fit.cache_info().misses == 3 * 4
+    assert ", ".join(fit.order) == fit.score_orders()["order"][0]

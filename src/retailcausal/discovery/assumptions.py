@@ -103,7 +103,7 @@ def all_checks(fit: Any, small_sample: bool = False) -> Iterator[Check]:
             p = diagnostics.jarque_bera_pvalue(statistic, len(e) if small_sample else None)
             yield Check(assumption, name, "Jarque-Bera", statistic, p)
     if lingam:
-        statistics, pvalues = shock_independence(x, fit.estimate, fit.rules)
+        statistics, pvalues = shock_independence(fit.estimate)
         for i, j in combinations(range(len(names)), 2):
             pair, found = f"{names[i]}, {names[j]}", (statistics[i, j], pvalues[i, j])
             yield Check("independent shocks", pair, "chi-square", *found)

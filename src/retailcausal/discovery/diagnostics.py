@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
+from numpy.lib.stride_tricks import sliding_window_view
 
 from retailcausal import checks
 from retailcausal.checks import InputError, listed
@@ -71,11 +73,9 @@ def unit_root(past: np.ndarray, matrices: np.ndarray, u: np.ndarray) -> tuple[fl
     The statistic is the Dickey-Fuller t ratio of the combination of the variables that
     returns to its mean most slowly. ``past`` holds the VAR's regressors.
     """
-    from scipy.special import ndtr
-
     (lags, d, _), (n, k) = matrices.shape, past.shape
-    pi, summed = matrices.sum(axis=0) - np.eye(d), np.zeros((k, d))
-    summed[k - lags * d :] = np.tile(np.eye(d), (lags, 1))
+    pi = matrices.sum(axis=0) - np.eye(d)
+    summed = np.concatenate([np.zeros((k - lags * d, d)), *[np.eye(d)] * lags])
     spread = summed.T @ np.linalg.solve(past.T @ past, summed)
     wald = np.linalg.solve(u.T @ u / (n - k), pi @ np.linalg.solve(spread, pi.T))
     t = -np.sqrt(np.abs(np.linalg.eigvals(wald)).min())
@@ -84,7 +84,7 @@ def unit_root(past: np.ndarray, matrices: np.ndarray, u: np.ndarray) -> tuple[fl
     curve = (
         [0.038269, 1.4412, 2.1659] if t < -1.61 else [-0.010368, -0.12745, 0.93202, 1.7339]
     )
-    return float(t), float(ndtr(np.polyval(curve, max(t, -18.0))))
+    return float(t), float(scipy.special.ndtr(np.polyval(curve, max(t, -18.0))))
 
 
 def kolmogorov_smirnov(data: Any, standardise: bool = True) -> pd.DataFrame:
@@ -145,9 +145,9 @@ def _gaussian_statistics(rows: int) -> np.ndarray:
 def shape(x: np.ndarray) -> tuple[Any, Any, Any]:
     """Skewness, kurtosis and the Jarque-Bera statistic, along the last axis."""
     n = x.shape[-1]
-    x = x - x.mean(axis=-1, keepdims=True)
+    x = x - x.sum(axis=-1, keepdims=True) / n
     squares = x * x
-    variance = squares.mean(axis=-1)
+    variance = squares.sum(axis=-1) / n
     skewness = np.vecdot(squares, x) / n / variance**1.5
     kurtosis = np.vecdot(squares, squares) / n / variance**2
     return skewness, kurtosis, n / 6 * (skewness**2 + (kurtosis - 3) ** 2 / 4)
@@ -163,19 +163,16 @@ def portmanteau(
     of freedom. ``robust`` scales each term by its own variance, which allows for
     gaps and for spells of high volatility.
     """
-    from scipy.special import chdtrc
-
     n, d = u.shape
     # Zeros at each gap keep every lag from reaching across it.
     places = np.arange(n) + horizon * np.cumsum(history == 0)
     white = np.zeros((places[-1] + 1, d))
     white[places] = np.linalg.qr(u - u.mean(axis=0))[0]
-    size, statistic = np.vecdot(white, white), 0.0
-    for h in range(1, horizon + 1):
-        products = white[h:].T @ white[:-h]
-        weight = d * d / (size[h:] @ size[:-h] + 1e-300) if robust else n
-        statistic += weight * np.vdot(products, products)
-    return statistic, float(chdtrc(d * d * (horizon - lags), statistic))
+    now, size = white[horizon:], np.vecdot(white, white)
+    products = sliding_window_view(white[:-1], len(now), axis=0) @ now  # one for each lag
+    weights = d * d / (np.correlate(size[:-1], size[horizon:]) + 1e-300) if robust else n
+    statistic = float((weights * (products**2).sum(axis=(1, 2))).sum())
+    return statistic, float(scipy.special.chdtrc(d * d * (horizon - lags), statistic))
 
 
 def _by_column(

@@ -76,8 +76,8 @@ class Estimate(NamedTuple):
     order: np.ndarray
     coefficients: np.ndarray
     se: np.ndarray
+    sample: "Sample"
     skipped_pieces: int = 0
-    sample: "Sample | None" = None
 
 
 class Sample:
@@ -125,7 +125,7 @@ class Sample:
         units = self.scale[:, None] / self.scale
         # Adding 0.0 turns the -0.0 of a negative unit into 0.0.
         b, se = b * units + 0.0, se * abs(units)
-        return Estimate(self.columns.take(order), b, se, sample=self)
+        return Estimate(self.columns.take(order), b, se, self)
 
 
 def estimate_lingam(
@@ -141,7 +141,7 @@ def estimate_lingam(
     sample = Sample(x, rules)
     order = _find_order(sample, settings)
     if settings.in_pieces:
-        return _prune_by_factor(x, sample.columns[order], settings, rules)
+        return _prune_by_factor(x, sample, sample.columns[order], settings, rules)
     alpha = settings.alpha if settings.prune == "wald" else 1.0
     return sample.estimate(order, alpha, settings.spent, settings.robust)
 
@@ -180,7 +180,11 @@ def _obeying(sample: Sample, search: Callable[[np.ndarray], np.ndarray]) -> np.n
 
 
 def _prune_by_factor(
-    x: np.ndarray, order: np.ndarray, settings: LingamSettings, rules: Rules | None
+    x: np.ndarray,
+    whole: Sample,
+    order: np.ndarray,
+    settings: LingamSettings,
+    rules: Rules | None,
 ) -> Estimate:
     """The prune factor, with each piece keeping the order or finding its own."""
 
@@ -199,7 +203,7 @@ def _prune_by_factor(
     b, se = pruning.factor_fit(estimates, settings.prune_factor, required)
     # Pieces that found another order can leave an entry against the whole sample's.
     b, se = (np.where(_earlier(order), matrix, 0.0) for matrix in (b, se))
-    return Estimate(order, b, se, pruning.PIECES - len(estimates))
+    return Estimate(order, b, se, whole, pruning.PIECES - len(estimates))
 
 
 def _earlier(order: np.ndarray) -> np.ndarray:

@@ -36,9 +36,8 @@ from math import inf, log, sqrt
 
 import numpy as np
 
-from retailcausal.discovery.estimation import Estimate, Sample
+from retailcausal.discovery.estimation import Estimate
 from retailcausal.discovery.kernels.density import fit_equation
-from retailcausal.discovery.knowledge import Rules
 from retailcausal.discovery.likelihood import (
     Causes,
     Equation,
@@ -246,11 +245,9 @@ class Evidence:
         return float(equation.rows.sum() - equation.gaussian)
 
 
-def weigh_arrows(
-    x: np.ndarray, estimate: Estimate, rules: Rules | None, observed: np.ndarray
-) -> list[Evidence]:
-    """The evidence on each kept arrow. ``observed`` is ``x`` before any VAR."""
-    sample = estimate.sample or Sample(x, rules)
+def weigh_arrows(estimate: Estimate, observed: np.ndarray) -> list[Evidence]:
+    """The evidence on each kept arrow. ``observed`` is the data before any VAR."""
+    sample = estimate.sample
     order, ties = tuple(sample.places[estimate.order].tolist()), tied_shares(observed)
     places = sample.places.tolist()
     return [
@@ -273,14 +270,12 @@ def tied_shares(x: np.ndarray) -> list[float]:
     return shares
 
 
-def shock_independence(
-    x: np.ndarray, estimate: Estimate, rules: Rules | None
-) -> tuple[np.ndarray, np.ndarray]:
+def shock_independence(estimate: Estimate) -> tuple[np.ndarray, np.ndarray]:
     """Statistics and p-values of the test of independent shocks, for each pair of columns."""
-    sample = estimate.sample or Sample(x, rules)
+    sample = estimate.sample
     order = tuple(sample.places[estimate.order].tolist())
     statistics, pvalues = sample.likelihood.independence(order)
-    pairs = np.ix_(sample.places, sample.places)
+    pairs = sample.places[:, None], sample.places
     return statistics[pairs], pvalues[pairs]
 
 

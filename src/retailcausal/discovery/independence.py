@@ -1,6 +1,7 @@
 """A test of whether fitted shocks are independent, in time linear in the rows."""
 
 import numpy as np
+import scipy
 
 WAVES = np.arange(1, 7)
 # Two sets of products, and the share of the test's level that each may spend. The six
@@ -30,8 +31,6 @@ def independence_test(
     >>> bool(pvalue[0, 1] > 0.05), bool(pvalue[0, 2] < 0.001)
     (True, True)
     """
-    from scipy.special import chdtrc
-
     (n, d), k = shocks.shape, len(WAVES)
     e = shocks.T - shocks.T.mean(axis=1, keepdims=True)
     e /= np.sqrt(np.vecdot(e, e) / n)[:, None]
@@ -56,7 +55,7 @@ def independence_test(
             backward = drift.transpose(1, 0, 3, 2)[..., terms]
             left = _without(left, _without(backward, drift[..., terms]))
         chi_square = n * (left**2).sum(axis=2)
-        p = chdtrc(left.shape[2] - 1 - (order is None), chi_square) / share
+        p = scipy.special.chdtrc(left.shape[2] - 1 - (order is None), chi_square) / share
         statistic, pvalue = (
             np.where(p < pvalue, chi_square, statistic),
             np.minimum(p, pvalue),

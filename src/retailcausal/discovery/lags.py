@@ -111,7 +111,7 @@ def lag_matrices(weights: np.ndarray, lags: int) -> np.ndarray:
 def spectral_radius(matrices: np.ndarray) -> np.ndarray:
     """The largest eigenvalue in size of the companion matrix, or of each in a stack."""
     *stack, lags, d, _ = matrices.shape
-    companion = np.tile(np.eye(max(lags, 1) * d, k=-d), (*stack, 1, 1))
+    companion = np.eye(max(lags, 1) * d, k=-d) + np.zeros((*stack, 1, 1))
     for i in range(lags):
         companion[..., :d, i * d : (i + 1) * d] = matrices[..., i, :, :]
     return np.abs(np.linalg.eigvals(companion)).max(axis=-1)

@@ -15,6 +15,7 @@ from math import log
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from retailcausal.discovery.independence import independence_test
 from retailcausal.discovery.kernels.density import fit_equation
@@ -83,18 +84,22 @@ class Likelihood:
     @cached_property
     def best_order(self) -> Order:
         """The best of all orders or, for many variables, a local optimum."""
-        if self.d <= MOST_SCORED:
-            return max(self.orders, key=self.orders.__getitem__)
-        return self._climb(
-            tuple(direct_order(self.z, self.correlation, self.rules.after).tolist())
-        )
+        if self.d > MOST_SCORED:
+            start = direct_order(self.z, self.correlation, self.rules.after)
+            return self._climb(tuple(start.tolist()))
+        if self.d - 1 in map(len, self._after):
+            # A variable known to come last adds the same to every order's score.
+            allowed = filter(self.allows, permutations(range(self.d)))
+            return max(allowed, key=lambda order: self.score(order[:-1]))
+        return max(self.orders, key=self.orders.__getitem__)
 
     @cached_property
     def rank_correlation(self) -> np.ndarray:
         """The correlations of the variables' normal scores, kept invertible."""
-        from scipy.special import ndtri
-
-        scores, grid = np.empty_like(self.z), ndtri((np.arange(self.n) + 0.5) / self.n)
+        scores, grid = (
+            np.empty_like(self.z),
+            scipy.special.ndtri((np.arange(self.n) + 0.5) / self.n),
+        )
         for row, ranked in zip(scores, self.z.argsort(), strict=True):
             row[ranked] = grid
         return scores @ scores.T / (grid @ grid) + 1e-9 * np.eye(self.d)

@@ -8,14 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from retailcausal.checks import InputError, as_frame, complete_rows, numeric_values
-from retailcausal.discovery.estimation import (
-    Estimate,
-    LingamSettings,
-    Sample,
-    estimate_lingam,
-)
+from retailcausal.discovery.estimation import Estimate, LingamSettings, estimate_lingam
 from retailcausal.discovery.evidence import (
     FIGURES,
     Evidence,
@@ -97,13 +93,11 @@ class LingamResult(GraphResult):
     @property
     def independence(self) -> pd.DataFrame:
         """For each pair of shocks, the p-value of the test that they are independent."""
-        return self._matrix(shock_independence(self.values, self.estimate, self.rules)[1])
+        return self._matrix(shock_independence(self.estimate)[1])
 
     @cached_property
     def arrows(self) -> list[Arrow]:
         """The rows of :attr:`edges` as named tuples, which are quicker in a long loop."""
-        from scipy.special import stdtr
-
         arrows, names = [], self.variables
         for k, (j, i) in enumerate(kept_arrows(self.estimate)):
             row, se = self.estimate.coefficients[i], float(self.estimate.se[i, j])
@@ -114,7 +108,9 @@ class LingamResult(GraphResult):
                 float(row[j]),
                 self._weighed[k].reason if self.settings.decide else "",
             )
-            pvalue = 2 * float(stdtr(freedom, -abs(b) / max(se, 1e-100 * abs(b))))
+            pvalue = 2 * float(
+                scipy.special.stdtr(freedom, -abs(b) / max(se, 1e-100 * abs(b)))
+            )
             decided = reason in ("", ASSUMED)
             arrows.append(Arrow(names[j], names[i], decided, reason, b, se, pvalue))
         return arrows
@@ -178,7 +174,7 @@ class LingamResult(GraphResult):
                 f"Every order is scored for at most {MOST_SCORED} variables. For more, the "
                 "result's evidence table compares each arrow with its reverse."
             )
-        sample = self.estimate.sample or Sample(self.values, self.rules)
+        sample = self.estimate.sample
         scored = sample.likelihood.orders
         orders = sorted(scored, key=scored.__getitem__, reverse=True)
         names = [str(self.variables[i]) for i in sample.columns]
@@ -188,7 +184,7 @@ class LingamResult(GraphResult):
 
     @cached_property
     def _weighed(self) -> list[Evidence]:
-        return weigh_arrows(self.values, self.estimate, self.rules, self.observed)
+        return weigh_arrows(self.estimate, self.observed)
 
     def _matrix(self, entries: np.ndarray) -> pd.DataFrame:
         names = list(self.variables)
@@ -268,18 +264,18 @@ def lingam(
     rows = complete_rows(values, variables)
     if len(rows) < len(values):
         index = index[~np.isnan(values).any(axis=1)]
-    return LingamResult(**lingam_fields(rows, variables, settings, knowledge, index))
+    return fit_checked(rows, variables, settings, knowledge, index)
 
 
-def lingam_fields(
+def fit_checked(
     values: np.ndarray,
     variables: Sequence[Hashable],
     settings: LingamSettings,
     knowledge: Knowledge | None = None,
     index: pd.Index | None = None,
     observed: np.ndarray | None = None,
-) -> dict[str, Any]:
-    """Fit checked data, and give the fields of a :class:`LingamResult` or its subclass.
+) -> LingamResult:
+    """Fit complete rows that have passed the checks.
 
     If ``values`` are a VAR's residuals, ``observed`` is its series, which shows the ties.
     """
@@ -295,12 +291,5 @@ def lingam_fields(
     except np.linalg.LinAlgError as error:
         remedy = "Use prune='wald'." if settings.in_pieces else "Leave one of them out."
         raise InputError(f"{error} {remedy}") from error
-    return {
-        "variables": tuple(variables),
-        "values": values,
-        "estimate": estimate,
-        "settings": settings,
-        "rules": rules,
-        "index": index,
-        "observed": values if observed is None else observed,
-    }
+    seen = values if observed is None else observed
+    return LingamResult(tuple(variables), values, estimate, settings, rules, index, seen)

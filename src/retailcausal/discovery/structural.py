@@ -11,7 +11,7 @@ from retailcausal.checks import require_choice
 from retailcausal.discovery import responses
 from retailcausal.discovery.estimation import LingamSettings
 from retailcausal.discovery.knowledge import Knowledge, as_rules
-from retailcausal.discovery.lingam import LingamResult, lingam_fields
+from retailcausal.discovery.lingam import LingamResult, fit_checked
 from retailcausal.discovery.pc import PcResult
 from retailcausal.discovery.pc_search import PcSettings, search_data
 from retailcausal.discovery.result import GraphResult
@@ -155,5 +155,5 @@ def var_lingam(
         require_choice("option", name, LINGAM_OPTIONS)
     var = fit_var(data, time, lags, max_lags, criterion=criterion, exog=exog)
     settings = LingamSettings(method, **options, spent=len(var.weights) - 1)
-    fitted = lingam_fields(var.u, var.variables, settings, knowledge, observed=var.series.x)
-    return VarLingamResult(**fitted, var=var)
+    fitted = fit_checked(var.u, var.variables, settings, knowledge, observed=var.series.x)
+    return VarLingamResult(**vars(fitted), var=var)

@@ -81,8 +81,8 @@ def timeline(
         return Timeline(columns, values, times, np.arange(len(values)) > 0)
 
     times, values = _in_order(as_times(times), values)
-    steps = np.diff(period_numbers(times), prepend=np.nan)
-    return Timeline(columns, values, times, steps.round(6) == 1)
+    steps = np.diff(period_numbers(times)).round(6)
+    return Timeline(columns, values, times, np.append(False, steps == 1))
 
 
 def _refuse_unnamed_times(frame: pd.DataFrame, exog: Collection[Hashable]) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from retailcausal import checks
 from retailcausal.checks import InputError, listed
@@ -127,8 +128,6 @@ class Var(Displayed):
 
     def given(self, b: np.ndarray) -> pd.DataFrame:
         """The :attr:`coefficients` when each equation also holds its causes in :math:`B_0`."""
-        from scipy.special import stdtr
-
         past, now = np.hsplit(self.series.design(self.lags), [len(self.weights)])
         causes = [(name, 0) for name in self.exog]
         causes += [(name, i + 1) for i in range(self.lags) for name in self.variables]
@@ -139,7 +138,14 @@ class Var(Displayed):
                 causes, weights[1:, i], fit.se[1:], strict=False
             ):
                 rows.append(
-                    (cause, effect, lag, w, se, 2 * stdtr(fit.freedom, -abs(w) / se))
+                    (
+                        cause,
+                        effect,
+                        lag,
+                        w,
+                        se,
+                        2 * scipy.special.stdtr(fit.freedom, -abs(w) / se),
+                    )
                 )
         columns = ["cause", "effect", "lag", "coefficient", "se", "pvalue"]
         return pd.DataFrame(rows, columns=columns)

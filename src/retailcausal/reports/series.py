@@ -96,7 +96,7 @@ def _labels(*names: str) -> pd.Index:
 
 
 def _constant(values: np.ndarray) -> bool:
-    return bool(np.nanmax(values) - np.nanmin(values) <= 1e-9 * np.nanmax(values))
+    return bool(np.fmin.reduce(values) >= (1 - 1e-9) * np.fmax.reduce(values))
 
 
 def _why_no_cost(rows: dict[str, np.ndarray]) -> str:
@@ -107,7 +107,7 @@ def _why_no_cost(rows: dict[str, np.ndarray]) -> str:
     if _constant(rows["Pm"] / rows["Pr"]):
         return "The margin never changes, so the cost only repeats the price."
     # Worked out from a rounded margin, a steady cost wobbles in its last digits.
-    if np.nanmax(rows["Pm"]) < 1.001 * np.nanmin(rows["Pm"]):
+    if np.fmax.reduce(rows["Pm"]) < 1.001 * np.fmin.reduce(rows["Pm"]):
         return "The cost never changes."
     return ""
 
