@@ -6,7 +6,7 @@ and a program pays only for the methods that it calls.
 
 from retailcausal.lazy import on_first_use
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "InputError": "errors",
