@@ -42,4 +42,4 @@ for kind, found in upstream.items():
     assert found["Moves first"] == "neither"
     assert found["At once"] > 2 * at_once.loc[kind.capitalize(), "estimate"]
 
-export(pooled=f"{pooled:.1f}", naive=f"{naive:.1f}")
+export(pooled=f"{-pooled:.1f}", naive=f"{-naive:.1f}")
