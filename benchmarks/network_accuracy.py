@@ -141,6 +141,7 @@ def juice_sentence():
     juice = juice[juice["store"].isin(juice["store"].unique()[:: 20 if QUICK else 8])]
     runs = pd.DataFrame([juice_scores(rows) for _, rows in juice.groupby("product")])
     wins, closer = (runs["ratio"] > 0).sum(), (runs["error"] < 1).sum()
+    better = runs["ratio"].mean() > 2 * runs["ratio"].sem()
     return (
         f"On real juice ({juice['store'].nunique()} stores pooled; sales given price, deal and "
         "advertising; the last 30 weeks held out), the network's log-likelihood beats a "
@@ -149,7 +150,8 @@ def juice_sentence():
         f"{runs['ratio'].max():+.3f}). Its mean forecast has the smaller squared error for "
         f"{closer}, and the median ratio of root mean square errors is "
         f"{runs['error'].median():.2f}. Its 90% intervals cover {runs['covered'].mean():.0%}, "
-        f"and their lowest end is {runs['lowest'].min():.1f} packs."
+        f"and their lowest end is {runs['lowest'].min():.1f} packs. On the whole it "
+        f"predicts {'better' if better else 'no better'} than the regression."
     )
 
 
@@ -191,12 +193,14 @@ def main():
         f"{SAMPLES} simulated samples for Flipout and {few} for the others.",
         rows,
         f"Other outcomes, given a price from 1 to 3 and a normal input, over {few} samples. "
-        "The mean is that of the held-out rows' predictions, against the truth. The GLM is "
+        "The mean is that of the held-out rows' predictions, against the truth; for a rare "
+        "purchase its error is that of the sample's own mean. The GLM is "
         "fitted to the same rows, and is either the true model or the usual one for such data. "
         "The network's mean log-likelihood per observation is given over the GLM's, in nats.",
         [outcome_row(name, range(100, 100 + few)) for name in KINDS],
         juice_sentence(),
-        f"The 90% interval of `effect`, over {EFFECTS} samples of {TRAIN} rows:",
+        f"The 90% interval of `effect`, over {EFFECTS} samples of {TRAIN} rows. With so few, "
+        f"a coverage has a standard error of {30 / EFFECTS**0.5:.0f} points.",
         [effect_row(name, range(100, 100 + EFFECTS)) for name in WORLDS],
         f"With a confounded effect of -1, `do=` gave {effects.mean():.2f} (sd "
         f"{effects.std(ddof=1):.2f} over {SAMPLES} samples). A regression that omits the "
