@@ -126,6 +126,17 @@ def test_dates_serve_as_well_as_week_numbers():
         assert dated.upper == pytest.approx(panel.elasticity(rows).upper)
 
 
+def test_one_busy_season_widens_the_interval_and_one_price_cut_gives_none():
+    rows = chain(0, stores=1)
+    usual = panel.elasticity(rows, controls="advert")
+    season = rows.week < 10
+    busy = rows.assign(Q=rows.Q * (1 + 200 * season), season=season)
+    found = panel.elasticity(busy, controls=["advert", "season"])
+    assert found.lower < usual.lower and usual.upper < found.upper
+    with pytest.raises(InputError, match="vary too little"):
+        panel.elasticity(rows.assign(Pr=2.0 - (rows.week == 7)))
+
+
 def test_price_differences_in_one_week_are_too_rare_to_rest_on():
     rows = chain(0, spread=0)
     rows.loc[(rows.week == 7) & (rows.store < 15), "Pr"] *= 0.5

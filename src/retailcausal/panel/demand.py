@@ -121,7 +121,8 @@ def _estimate(rows: Rows, variation: str, truncated: bool) -> Elasticity | None:
     x = np.column_stack([rows.controls, rows.values[:, 0]])
     left = within(rows.store, times, x)
     useful = independent_columns(left, np.linalg.norm(x, axis=0))
-    spread = float(_beyond_others(left[:, useful], 1.0).std()) if useful[-1] else 0.0
+    price = _beyond_others(left[:, useful], 1.0) if useful[-1] else np.zeros(1)
+    spread = float(price.std())
     if spread < ROUNDING:
         return None
     sales = rows.values[:, 1]
@@ -133,6 +134,10 @@ def _estimate(rows: Rows, variation: str, truncated: bool) -> Elasticity | None:
     if variation == AMONG_STORES and _count(rows.store) >= CLUSTERED_STORES:
         clusterings.append(rows.store)
     freedom = min(_effective_count(information, groups) for groups in clusterings) - 1
+    if variation == OVER_TIME and _effective_count(price**2, blocks) >= 2:
+        freedom = max(
+            freedom, 1
+        )  # One block may outsell the rest, though prices vary in all.
     if freedom < 1:
         return None
     variances = [_clustered(scores, groups) for groups in clusterings]
