@@ -41,7 +41,9 @@ def test_a_build_makes_pages_downloads_and_ledger_and_a_failure_keeps_them(
     assert (tuple(claims.columns), claims.ours.tolist()) == (COLUMNS, [43, 42])
 
     # The seed broke a finding. The reader is told, and still has a book.
-    assert "no longer holds: line 1: assert answer == 142" in capfd.readouterr().out
+    printed = capfd.readouterr().out
+    assert "no longer holds: line 1: assert answer == 142" in printed
+    assert "unfinished-" not in printed
     assert "rc-lapsed" in page
 
     for kind in ("", "-live", "-student", "-student-live"):

@@ -48,7 +48,8 @@ def build_book(
 def _run_jupyter_book(folder: Path, output: str, settings: BuildSettings) -> None:
     # Jupyter Book's own messages would name the scratch folder.
     entry = (
-        "import click, jupyter_book.cli.main as jb; click.echo = lambda *_: None; jb.main()"
+        "import click, jupyter_book.cli.main as jb;"
+        "click.echo = click.secho = jb._message_box = lambda *_, **__: ''; jb.main()"
     )
     options = ["--path-output", output, "--warningiserror", "--keep-going", "--quiet"]
     done = subprocess.run(
