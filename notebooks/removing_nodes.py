@@ -34,7 +34,7 @@ from retailcausal.plots import style
 from retailcausal.publishing.claims import Claim, outcome, verdict
 from retailcausal.publishing.page import Page
 from retailcausal.studies.rogers.figures import network as plots
-from retailcausal.studies.rogers.protocol import TABLE_2, fit_all
+from retailcausal.studies.rogers.protocol import fit_all
 from retailcausal.studies.rogers.splits import (
     baseline_nll,
     cross_validation,
@@ -243,6 +243,12 @@ def lowest(curves):
     return in_common(curves).groupby(["inference", "network"])["val_loss"].min()
 
 
+# The lowest validation losses, as printed in the paper.
+TABLE_2 = pd.DataFrame(
+    [[8.19, 8.15, 8.03, 8.04], [10.05, 10.41, 10.20, 10.25], [7.73, 7.73, 7.72, 7.73]],
+    index=pd.Index(["flipout", "vadam", "both"], name="inference"),
+    columns=pd.Index(["full", "no BD", "no SM", "no AS"], name="network"),
+)
 ends = pd.DataFrame({"paper's lowest": TABLE_2.stack()})
 ends["our lowest"], ends["our final"] = lowest(curves), final(curves)["val_loss"]
 

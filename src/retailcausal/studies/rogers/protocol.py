@@ -12,13 +12,6 @@ from retailcausal.network.published import Published
 from retailcausal.network.published_fit import fit_published
 from retailcausal.studies.rogers.splits import Split, baseline_nll
 
-TABLE_2 = pd.DataFrame(
-    [[8.19, 8.15, 8.03, 8.04], [10.05, 10.41, 10.20, 10.25], [7.73, 7.73, 7.72, 7.73]],
-    index=pd.Index(["flipout", "vadam", "both"], name="inference"),
-    columns=pd.Index(["full", "no BD", "no SM", "no AS"], name="network"),
-)
-"""The lowest validation losses, as printed in the paper."""
-
 # Compiling takes longer than a fit, so networks share the first of these that holds them.
 ROOMS = Published(context=9), Published()
 
