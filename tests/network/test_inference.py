@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from retailcausal.network.optimisers import Moments, spike_factor, vadam
+from retailcausal.network.optimisers import Tracked, spike_factor, vadam
 from retailcausal.studies.rogers.linear import LinearGaussian
 
 PROBLEM = LinearGaussian.simulate(rows=320, noise=2.0)
@@ -45,14 +45,14 @@ def test_both_together_count_the_prior_twice():
 
 def test_only_a_gradient_far_longer_than_usual_is_shortened():
     usual = np.array([3.0, 4.0])
-    state = Moments(0, 0, 0.001 * usual**2)
+    state = Tracked(0, 0, 0.001 * usual**2)
     assert spike_factor(state, 2 * usual, step=2) == 1
     assert spike_factor(state, 300 * usual, step=2) == pytest.approx(0.01)
-    assert spike_factor(Moments(0, 0, np.zeros(2)), usual, step=1) == 1
+    assert spike_factor(Tracked(0, 0, np.zeros(2)), usual, step=1) == 1
 
 
 def test_a_vadam_step_by_hand():
-    new = vadam(Moments(2.0, 0.5, 0.2), 3.0, 10.0, rate=0.1, step=2, precision=4.0, n=8)
+    new = vadam(Tracked(2.0, 0.5, 0.2), 3.0, 10.0, rate=0.1, step=2, precision=4.0, n=8)
     m, s = 0.9 * 0.5 + 0.1 * (3 + 0.5 * 2), 0.999 * 0.2 + 0.001 * 10
     assert new == pytest.approx(
         (2 - 0.1 * (m / 0.19) / ((s / 0.001999) ** 0.5 + 0.5), m, s)

@@ -20,7 +20,7 @@ from retailcausal.network.pilot import choose, fit_pilot
 from retailcausal.network.training import Trainer, TrainingPlan, diverged, padded
 from retailcausal.network.weights import Posterior, fill, plain
 
-START_SD = 0.01
+FIRST_SD = 0.01
 FEWEST_EPOCHS = 10
 # The share of training before the prior is first relearnt. A layer that has had no time to
 # find a curve would be judged useless and shrunk away.
@@ -41,7 +41,7 @@ def default_plan(rows: int, inference: str, samples: int, **chosen: Any) -> Trai
         # Vadam's posterior is too wide at any other batch size.
         batch_size, steps, rate = 1, 30_000, 0.005
     settings = replace(
-        TrainingPlan(inference, 1, batch_size, rate, samples, start_precision=START_SD**-2),
+        TrainingPlan(inference, 1, batch_size, rate, samples, start_precision=FIRST_SD**-2),
         anneal=True,
         # Vadam reads its posterior from the gradients' sizes, so they must be left alone.
         clip=inference == "flipout",
@@ -134,10 +134,8 @@ def _laplace(
     outputs = np.mean(
         [model.head(plain(model.layers, w), x) for w in q.draw(16, rng)], 0, float
     )
-    y, places = (
-        outcome.at(*outputs).draw(rng.uniform(1e-6, 1 - 1e-6, len(x))),
-        model.last_layer(),
-    )
+    y = outcome.at(*outputs).draw(rng.uniform(1e-6, 1 - 1e-6, len(x)))
+    places = model.last_layer()
     features = model.features(plain(model.layers, q.mean), x)
     design = np.c_[x, np.ones(len(x)), features][:, : len(places)]
     spreads = []
@@ -164,7 +162,7 @@ def _start(model: Regression, slopes: np.ndarray, rng: np.random.Generator) -> P
         biases[-1] *= 0
     linear = np.outer(slopes, np.arange(model.outputs) == 0)
     mean = fill(model.layers, [linear, *kernels], [0, *biases])
-    return Posterior(mean, np.full(mean.size, START_SD))
+    return Posterior(mean, np.full(mean.size, FIRST_SD))
 
 
 def _groups(model: Regression, owner: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

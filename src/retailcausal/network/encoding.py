@@ -12,7 +12,7 @@ from scipy.stats import rankdata
 
 from retailcausal.checks import InputError, listed, numeric_values
 
-FEW_LEVELS, MOST_LEVELS = 5, 500
+FEW_LEVELS, MOST_LABELS = 5, 500
 NEIGHBOURS = 5
 DRAWS = 400
 """The number of Monte Carlo draws behind a prediction."""
@@ -181,10 +181,10 @@ def _levels(column: pd.Series) -> tuple[str, ...]:
             )
     else:
         return ()
-    if len(found) > MOST_LEVELS:
+    if len(found) > MOST_LABELS:
         raise InputError(
             f"{listed([column.name])} has {len(found):,} distinct texts, and the limit is "
-            f"{MOST_LEVELS}. Convert it to numbers, merge its levels, or leave it out."
+            f"{MOST_LABELS}. Convert it to numbers, merge its levels, or leave it out."
         )
     return tuple(dict.fromkeys(map(_label, found)))
 

@@ -22,7 +22,7 @@ from retailcausal.network.pilot import NEEDS, candidates
 from retailcausal.network.result import Network
 from retailcausal.network.structure import read_blocks, read_graph
 
-FEWEST_ROWS = 10
+LEAST_ROWS = 10
 MOST_INPUTS = 1_024
 MOST_UNITS = 256
 MOST_LAYERS = 4
@@ -81,8 +81,8 @@ def fit_network(
     60
     """
     dag, data = read_graph(graph), as_frame(data)
-    if len(data) < FEWEST_ROWS:
-        raise InputError(f"At least {FEWEST_ROWS} rows are needed; there are {len(data)}.")
+    if len(data) < LEAST_ROWS:
+        raise InputError(f"At least {LEAST_ROWS} rows are needed; there are {len(data)}.")
     if blocks is None:
         blocks = {} if isinstance(graph, pd.DataFrame) else getattr(graph, "blocks", {})
     columns, rates = read_blocks(blocks, dag, data), dropout_rates(dropout, dag)
@@ -176,10 +176,10 @@ def _usable_rows(
         )
     inputs = np.hstack([items[parent] for parent in parents])
     rows = (np.isnan(items[child]).mean(1) <= 1 / 2) & (np.isnan(inputs).mean(1) <= 1 / 3)
-    if rows.sum() < FEWEST_ROWS:
+    if rows.sum() < LEAST_ROWS:
         raise InputError(
             f"{listed([child])} and its parents are nearly complete in {rows.sum()} rows, and at "
-            f"least {FEWEST_ROWS} are needed. Add rows, or leave out the emptiest columns."
+            f"least {LEAST_ROWS} are needed. Add rows, or leave out the emptiest columns."
         )
     if not np.ptp(np.nanmean(items[child][rows], axis=1)):
         raise InputError(f"{listed([child])} is constant wherever its parents are known.")

@@ -9,8 +9,6 @@ import numpy as np
 from retailcausal.checks import InputError
 from retailcausal.network.flipout import START_RHO, START_SPREAD, flipout, gaussian_kl
 
-__all__ = ["DenseFlipout", "keras"]
-
 # Keras reads this when it is first imported, and would otherwise look for TensorFlow.
 if os.environ.setdefault("KERAS_BACKEND", "jax") == "jax":
     import keras

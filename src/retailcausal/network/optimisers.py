@@ -9,7 +9,7 @@ BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-7
 SPIKE = 3.0
 
 
-class Moments(NamedTuple):
+class Tracked(NamedTuple):
     """Parameters, with moving averages of their gradient and of its square."""
 
     value: Any
@@ -17,26 +17,26 @@ class Moments(NamedTuple):
     s: Any
 
 
-def adam(state: Moments, gradient: Any, rate: Any, step: Any) -> Moments:
+def adam(state: Tracked, gradient: Any, rate: Any, step: Any) -> Tracked:
     r"""Adam's update number ``step``, counted from 1.
 
     .. math:: \theta \leftarrow \theta - \alpha\, \hat m / (\sqrt{\hat s} + \epsilon)
 
-    >>> round(adam(Moments(1.0, 0.0, 0.0), gradient=5.0, rate=0.1, step=1).value, 6)
+    >>> round(adam(Tracked(1.0, 0.0, 0.0), gradient=5.0, rate=0.1, step=1).value, 6)
     0.9
     """
     return _move(state, gradient, gradient**2, rate, step, EPSILON)
 
 
 def vadam(
-    state: Moments,
+    state: Tracked,
     gradient: Any,
     square: Any,
     rate: Any,
     step: Any,
     precision: Any,
     n: Any,
-) -> Moments:
+) -> Tracked:
     r"""Vadam's update (Khan et al. 2018), for ``n`` rows and a prior ``precision``.
 
     ``gradient`` is that of the batch's mean negative log-likelihood, taken at weights
@@ -50,7 +50,7 @@ def vadam(
 
     With no gradient, the prior alone pulls a weight towards zero:
 
-    >>> start = Moments(1.0, 0.0, 0.0)
+    >>> start = Tracked(1.0, 0.0, 0.0)
     >>> round(vadam(start, 0.0, 0.0, rate=0.1, step=1, precision=1.0, n=10).value, 6)
     0.9
     """
@@ -68,10 +68,10 @@ def vadam_sd(s: Any, precision: Any, n: Any) -> Any:
     >>> vadam_sd(s=1.0, precision=1.0, n=99)
     0.1
     """
-    return 1 / _root(n * s + precision)
+    return 1 / (n * s + precision) ** 0.5
 
 
-def spike_factor(state: Moments, gradient: Any, step: Any) -> Any:
+def spike_factor(state: Tracked, gradient: Any, step: Any) -> Any:
     """What to multiply a gradient by, to keep its length within ``SPIKE`` times the usual.
 
     A row whose predicted spread is tiny can give a gradient thousands of times too long.
@@ -79,18 +79,15 @@ def spike_factor(state: Moments, gradient: Any, step: Any) -> Any:
     """
     xp = gradient.__array_namespace__()
     usual = state.s.sum() / (1 - BETA_2 ** xp.maximum(step - 1, 1))
-    factor = SPIKE * _root(usual / (gradient @ gradient + EPSILON))
+    factor = SPIKE * (usual / (gradient @ gradient + EPSILON)) ** 0.5
     return xp.where(step > 1, xp.minimum(factor, 1), 1)
 
 
 def _move(
-    state: Moments, gradient: Any, square: Any, rate: Any, step: Any, floor: Any
-) -> Moments:
+    state: Tracked, gradient: Any, square: Any, rate: Any, step: Any, floor: Any
+) -> Tracked:
     m = BETA_1 * state.m + (1 - BETA_1) * gradient
     s = BETA_2 * state.s + (1 - BETA_2) * square
     size = rate / (1 - BETA_1**step)
-    return Moments(state.value - size * m / (_root(s / (1 - BETA_2**step)) + floor), m, s)
-
-
-def _root(x: Any) -> Any:
-    return x**0.5
+    root = (s / (1 - BETA_2**step)) ** 0.5
+    return Tracked(state.value - size * m / (root + floor), m, s)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy
 
 from retailcausal.checks import InputError, require_choice, require_count
 from retailcausal.network.backend import tfd
@@ -13,7 +14,7 @@ from retailcausal.network.weights import Apply, Dense, softplus
 # The constants of the author's output layer: added to the mean, and to the spread.
 CENTRE = 25.0
 FLOOR = 2.0
-MOST_UNITS = 2_000
+WIDEST = 2_000
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,12 @@ class Published:
     def __post_init__(self) -> None:
         object.__setattr__(self, "hidden", tuple(self.hidden))
         require_choice("family", self.family, ("normal", "weibull"))
-        require_count("The number of columns beside AS", self.context, most=MOST_UNITS)
-        require_count("The number of AS columns", self.assortment, 0, MOST_UNITS)
+        require_count("The number of columns beside AS", self.context, most=WIDEST)
+        require_count("The number of AS columns", self.assortment, 0, WIDEST)
         if len(self.hidden) != 4:
             raise InputError(f"hidden must give four widths, not {self.hidden!r}.")
         for width, least in zip(self.hidden, (1, 2, 1, 2), strict=True):
-            require_count("A layer's width", width, least, MOST_UNITS)
+            require_count("A layer's width", width, least, WIDEST)
 
     @classmethod
     def for_blocks(cls, blocks: Mapping[str, Any], **options: Any) -> "Published":
@@ -106,12 +107,10 @@ class Published:
 
     def log_densities(self, heads: Any, y: Any) -> np.ndarray:
         """Each head's log density at ``y``, in NumPy, which needs no compiling."""
-        from scipy import stats
-
         centre, spread = np.swapaxes(heads, 0, 1).astype(float)
         if self.family == "normal":
-            return stats.norm.logpdf(y, centre, spread)
-        return stats.weibull_min.logpdf(y, spread, scale=centre)
+            return scipy.stats.norm.logpdf(y, centre, spread)
+        return scipy.stats.weibull_min.logpdf(y, spread, scale=centre)
 
     def _draw(self, centre: Any, spread: Any, noise: Any) -> Any:
         """A draw written as a function of normal noise, so that gradients pass through."""

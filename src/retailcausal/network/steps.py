@@ -13,14 +13,14 @@ import jax
 import jax.numpy as jnp
 
 from retailcausal.network.flipout import flipout, gaussian_kl
-from retailcausal.network.optimisers import Moments, adam, spike_factor, vadam, vadam_sd
+from retailcausal.network.optimisers import Tracked, adam, spike_factor, vadam, vadam_sd
 from retailcausal.network.weights import Apply, Dense, plain, softplus, split
 
 ROW_DRAWS = 2
 """Standard normal numbers a row that a model may use for draws of its own."""
 
 
-class Model(Protocol):
+class Architecture(Protocol):
     """A network's shape. It holds no weights, and equal models share a program."""
 
     @property
@@ -38,8 +38,8 @@ class Model(Protocol):
 class State(NamedTuple):
     """The weights' means, Flipout's ``rho`` (sd = softplus(rho)) and the step count."""
 
-    mean: Moments
-    rho: Moments
+    mean: Tracked
+    rho: Tracked
     step: Any
 
 
@@ -59,7 +59,7 @@ class Task(NamedTuple):
     precision: Any  # of Vadam's prior
 
 
-def noise_needed(model: Model, batch_size: int) -> int:
+def noise_needed(model: Architecture, batch_size: int) -> int:
     """The length of the window of noise that one gradient reads."""
     weights = sum(layer.size + layer.units for layer in model.layers)
     return 2 * weights + batch_size * (sum(_sign_widths(model)) + ROW_DRAWS)
@@ -67,7 +67,7 @@ def noise_needed(model: Model, batch_size: int) -> int:
 
 @partial(jax.jit, static_argnames=("model", "inference", "clip"))
 def run_steps(
-    model: Model,
+    model: Architecture,
     inference: str,
     clip: bool,
     state: State,
@@ -105,7 +105,7 @@ def run_steps(
 
 
 def _gradient(
-    model: Model, inference: str, state: State, task: Task, rows: Any, place: Any
+    model: Architecture, inference: str, state: State, task: Task, rows: Any, place: Any
 ) -> tuple[Any, Any]:
     """The gradient of mean NLL + KL/n on one batch, under one sample of weights."""
     size = task.live.size
@@ -134,7 +134,7 @@ def _gradient(
     return jax.grad(loss, argnums=(0, 1), has_aux=True)(state.mean.value, state.rho.value)
 
 
-def _flipped(model: Model, mean: Any, perturbation: Any, noise: Any) -> Apply:
+def _flipped(model: Architecture, mean: Any, perturbation: Any, noise: Any) -> Apply:
     """Flipout layers, which take their random signs from ``noise``."""
     means, perturbations = split(model.layers, mean), split(model.layers, perturbation)
     widths = _sign_widths(model)
@@ -149,5 +149,5 @@ def _flipped(model: Model, mean: Any, perturbation: Any, noise: Any) -> Apply:
     return apply
 
 
-def _sign_widths(model: Model) -> list[int]:
+def _sign_widths(model: Architecture) -> list[int]:
     return [width for layer in model.layers for width in layer.shape]

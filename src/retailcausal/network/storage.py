@@ -158,12 +158,10 @@ def _conditional(record: dict[str, Any], earlier: dict[Any, Encoding]) -> Condit
         **{field.name: _tuples(found[field.name]) for field in fields(Outcome)}
     )
     _array([outcome.origin, *outcome.centre, outcome.zeros, outcome.whole], 6)
-    _require(
-        outcome.family in FAMILIES and (_array([outcome.step, *outcome.unit], 4) > 0).all()
-    )
-    _require(
-        bool(_array(outcome.cuts, len(outcome.cuts)).size) == (outcome.family == "rating")
-    )
+    units = _array([outcome.step, *outcome.unit], 4)
+    cuts = _array(outcome.cuts, len(outcome.cuts))
+    _require(outcome.family in FAMILIES and (units > 0).all())
+    _require(bool(cuts.size) == (outcome.family == "rating"))
     width = sum(sum(earlier[parent].widths) for parent in parents)
     model = Regression(width, tuple(record["hidden"]), outcome.family, 2 + outcome.zeros)
     size, last = sum(d.size + d.units for d in model.layers), len(model.last_layer())

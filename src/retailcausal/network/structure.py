@@ -1,12 +1,12 @@
 """Read and check the graph, and the blocks of columns behind its nodes."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import networkx as nx
 import pandas as pd
 
-from retailcausal.checks import InputError, listed, require_columns, suggestion
+from retailcausal.checks import InputError, as_list, listed, require_columns, suggestion
 from retailcausal.graphs import as_dag
 
 Blocks = dict[Hashable, tuple[Hashable, ...]]
@@ -32,9 +32,7 @@ def read_blocks(blocks: Any, graph: nx.DiGraph, data: pd.DataFrame) -> Blocks:
                 f"The data have no column {listed([node])}, and blocks gives that node no "
                 f"columns. {suggestion(node, [*data.columns, *blocks])}"
             )
-        block: Any = blocks.get(node, [node])
-        several = isinstance(block, Iterable) and not isinstance(block, str)
-        found[node] = tuple(dict.fromkeys(block)) if several else (block,)
+        found[node] = tuple(dict.fromkeys(as_list(blocks.get(node, [node]))))
         if not found[node]:
             raise InputError(f"The block of {listed([node])} is empty. Give it columns.")
         require_columns(found[node], data.columns)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from math import ceil, isfinite
 from numbers import Real
 from typing import Any, NamedTuple
@@ -10,8 +11,8 @@ import jax
 import numpy as np
 
 from retailcausal.checks import InputError, require_choice, require_count
-from retailcausal.network.optimisers import Moments, vadam_sd
-from retailcausal.network.steps import Model, State, Task, noise_needed, run_steps
+from retailcausal.network.optimisers import Tracked, vadam_sd
+from retailcausal.network.steps import Architecture, State, Task, noise_needed, run_steps
 from retailcausal.network.weights import Posterior, fill, live_weights, occupied, softplus
 
 INFERENCES = ("flipout", "vadam", "both")
@@ -80,7 +81,7 @@ class Trainer:
 
     def __init__(
         self,
-        model: Model,
+        model: Architecture,
         x: np.ndarray,
         y: np.ndarray,
         start: Posterior,
@@ -89,7 +90,7 @@ class Trainer:
         *,
         head_weight: tuple[float, ...] = (1,),
         kl_weight: tuple[float, ...] | None = None,
-        room: Model | None = None,
+        room: Architecture | None = None,
     ) -> None:
         self.settings, self.rng, self.n = settings, rng, len(y)
         self.room = room or model
@@ -122,8 +123,8 @@ class Trainer:
         first_s = settings.start_precision / self.n * (settings.inference != "flipout")
         self._state = jax.device_put(
             State(
-                Moments(self._pad(start.mean), zero, self._pad(first_s)),
-                Moments(self._pad(np.log(np.expm1(start.sd))), zero, zero),
+                Tracked(self._pad(start.mean), zero, self._pad(first_s)),
+                Tracked(self._pad(np.log(np.expm1(start.sd))), zero, zero),
                 np.float32(0),
             )
         )
@@ -142,14 +143,8 @@ class Trainer:
 
     def posterior(self) -> Posterior:
         """The weights' present distribution. Under both methods, the variances add."""
-        mean, s, rho = (
-            np.asarray(vector)[self._live]
-            for vector in (
-                self._state.mean.value,
-                self._state.mean.s,
-                self._state.rho.value,
-            )
-        )
+        vectors = self._state.mean.value, self._state.mean.s, self._state.rho.value
+        mean, s, rho = (np.asarray(vector)[self._live] for vector in vectors)
         variance = np.zeros_like(mean)
         if self.settings.inference != "vadam":
             variance += (self._kl_weight > 0) * softplus(rho) ** 2
@@ -165,36 +160,25 @@ class Trainer:
             order[: self.n] = self.rng.permutation(self.n)
             # Dealing the rows out like cards leaves no batch much shorter than the rest.
             batches = order.reshape(self.batch_size, steps).T
-            log = np.vstack(
-                [
-                    self._run(batches[first : first + STEPS_A_CALL], epoch, first, steps)
-                    for first in range(0, steps, STEPS_A_CALL)
-                ]
-            )
+            firsts = range(0, steps, STEPS_A_CALL)
+            log = np.vstack([self._run(batches, epoch, first) for first in firsts])
             if not np.isfinite(log).all():
                 raise diverged(self.settings, f"is not finite in epoch {epoch + 1}")
             nll, kl = (batches >= 0).sum(axis=1) @ log / self.n
             yield Epoch(nll, kl, log[-1, 1])
 
-    def _run(self, rows: np.ndarray, epoch: int, first: int, steps: int) -> np.ndarray:
-        settings = self.settings
+    def _run(self, dealt: np.ndarray, epoch: int, first: int) -> np.ndarray:
+        settings, rows, steps = self.settings, dealt[first:][:STEPS_A_CALL], len(dealt)
         batches = np.zeros((STEPS_A_CALL, self.batch_size), np.int32)
         batches[: len(rows)] = rows
         shape = STEPS_A_CALL, settings.samples
         windows = self.rng.integers(NOISE_WINDOWS, size=shape, dtype=np.int32)
         done = (epoch + (first + np.arange(STEPS_A_CALL)) / steps) / settings.epochs
         angle = np.pi / 2 * done if settings.anneal else np.zeros_like(done)
-        rates = settings.learning_rate * np.cos(angle) ** 2
-        self._state, log = run_steps(
-            self.room,
-            settings.inference,
-            settings.clip,
-            self._state,
-            self._task,
-            batches,
-            windows,
-            rates.astype(np.float32),
-            len(rows),
+        rates = (settings.learning_rate * np.cos(angle) ** 2).astype(np.float32)
+        program = partial(run_steps, self.room, settings.inference, settings.clip)
+        self._state, log = program(
+            self._state, self._task, batches, windows, rates, len(rows)
         )
         return np.asarray(log, float)[: len(rows)]
 
