@@ -73,23 +73,12 @@ def _book(directory: Path, **options: Any) -> None:
     print(f"Open {build_book(directory, **options)}")
 
 
-def _scanner(source: Path, out: Path, **options: Any) -> None:
-    from retailcausal.reports import scanner
+def _study(command: str, out: Path, **options: Any) -> None:
+    from retailcausal import reports
     from retailcausal.reports.outputs import require_folder
 
-    require_folder(out, "scanner")
-    if "columns" in options:
-        options["columns"] = dict(options["columns"])
-    result = scanner(source, **options)
-    print(f"{result.headline}\nOpen {result.save(out)}")
-
-
-def _survey(source: Path, model: Path, out: Path, **options: Any) -> None:
-    from retailcausal.reports import survey
-    from retailcausal.reports.outputs import require_folder
-
-    require_folder(out, "survey")
-    result = survey(source, model, **options)
+    require_folder(out, command)
+    result = getattr(reports, command)(**options)
     print(f"{result.headline}\nOpen {result.save(out)}")
 
 
@@ -122,7 +111,7 @@ def _add_book(parser: _Parser) -> None:
 
 def _add_scanner(parser: _Parser) -> None:
     parser.description = "Estimate each product's elasticity, pass-through and timing."
-    parser.set_defaults(run=_scanner)
+    parser.set_defaults(run=_study, command="scanner")
     add = parser.add_argument
     add("source", metavar="FILE", type=Path, help="CSV, zipped CSV, Parquet or .xlsx")
     add("--out", metavar="DIR", type=Path, required=True, help=OUT)
@@ -165,7 +154,7 @@ def _add_survey(parser: _Parser) -> None:
     parser.description = (
         "Fit a structural equation model, and a network with and without its weakest node."
     )
-    parser.set_defaults(run=_survey)
+    parser.set_defaults(run=_study, command="survey")
     add = parser.add_argument
     add("source", metavar="FILE", type=Path, help="CSV, Parquet, .xlsx, .sav or .dta")
     add("--model", metavar="FILE", type=Path, required=True, help="in lavaan's syntax")

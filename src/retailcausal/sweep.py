@@ -28,7 +28,7 @@ MOST_IN_BATCH = 50
 PATIENCE_SECONDS = 20
 
 Job = Callable[[Any], Any]
-Outcome = tuple[bool, Any]
+Attempt = tuple[bool, Any]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -95,7 +95,7 @@ def working(description: str) -> Iterator[None]:
 
 def _outcomes(
     job: Job, items: Iterator[Any], count: int, jobs: int | None, scheduler: str | None
-) -> Iterator[Outcome]:
+) -> Iterator[Attempt]:
     done = 0
     if scheduler is None and jobs in (None, 1):
         with threadpool_limits(1):
@@ -192,7 +192,7 @@ def _connect(scheduler: str) -> Any:
         ) from error
 
 
-def _run_batch(job: Job, items: list[Any]) -> list[Outcome]:
+def _run_batch(job: Job, items: list[Any]) -> list[Attempt]:
     # tqdm's own lock is a semaphore, which a worker that is stopped would leave behind.
     tqdm.set_lock(threading.RLock())
     # With one thread, sums are added in the same order on every worker.
@@ -200,7 +200,7 @@ def _run_batch(job: Job, items: list[Any]) -> list[Outcome]:
         return [_attempt(job, item) for item in items]
 
 
-def _attempt(job: Job, item: Any) -> Outcome:
+def _attempt(job: Job, item: Any) -> Attempt:
     try:
         return True, job(item)
     except InputError as error:

@@ -17,7 +17,7 @@ from retailcausal.checks import InputError, listed
 from retailcausal.discovery.lags import Series, triangle
 from retailcausal.discovery.timeline import timeline
 
-FEWEST_ROWS = 8
+FEWEST_VALUES = 8
 NULL_SAMPLES = 20_000
 # Beyond this many rows, the Jarque-Bera statistic is close enough to chi-square.
 LARGE_SAMPLE = 2000
@@ -186,9 +186,9 @@ def _by_column(
 
 def _observed(column: np.ndarray, name: Hashable) -> np.ndarray:
     x = column[~np.isnan(column)]
-    if len(x) < FEWEST_ROWS:
+    if len(x) < FEWEST_VALUES:
         raise InputError(
-            f"{listed([name])} has {len(x)} values, and a test needs {FEWEST_ROWS}. Add rows."
+            f"{listed([name])} has {len(x)} values, and a test needs {FEWEST_VALUES}. Add rows."
         )
     checks.require_full_rank(x[:, None], [name])
     return x

@@ -27,7 +27,11 @@ from retailcausal.discovery.result import GraphResult
 from retailcausal.graphs import ASSUMED
 
 MOST_VARIABLES = 200
-TITLES = {"likelihood": "Likelihood LiNGAM", "direct": "DirectLiNGAM", "ica": "ICA-LiNGAM"}
+FULL_NAMES = {
+    "likelihood": "Likelihood LiNGAM",
+    "direct": "DirectLiNGAM",
+    "ica": "ICA-LiNGAM",
+}
 
 
 class Arrow(NamedTuple):
@@ -204,7 +208,7 @@ class LingamResult(GraphResult):
         }
         if self.skipped_pieces:
             parts["Degenerate pieces skipped"] = f"{self.skipped_pieces} of {PIECES}"
-        return f"{TITLES[self.method]} on {self.nobs:,} rows: {verdict}", parts
+        return f"{FULL_NAMES[self.method]} on {self.nobs:,} rows: {verdict}", parts
 
 
 def lingam(

@@ -25,7 +25,7 @@ from retailcausal.discovery.timeline import TIME_INDEX, timeline
 from retailcausal.display import Displayed
 
 MAX_LAGS = 8
-MOST_COLUMNS = 200
+WIDEST_VAR = 200
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -214,7 +214,7 @@ def fit_var(
     checks.require_count("max_lags", max_lags, least=0)
     checks.require_count("lags", 0 if lags is None else lags, least=0)
     frame, exog = checks.with_dummies(checks.as_frame(data), exog)
-    line = timeline(frame, time, max_columns=MOST_COLUMNS, exog=exog)
+    line = timeline(frame, time, max_columns=WIDEST_VAR, exog=exog)
     checks.as_names(exog, line.columns)
     variables = tuple(name for name in line.columns if name not in exog)
     if (d := len(variables)) < 2:

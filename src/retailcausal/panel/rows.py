@@ -89,7 +89,7 @@ def independent_columns(design: np.ndarray, sizes: np.ndarray) -> np.ndarray:
 
 def _periods(times: pd.Series) -> np.ndarray:
     codes, distinct = pd.factorize(times)
-    numbers = period_numbers(distinct.rename(times.name)) if len(distinct) else []
+    numbers: Any = period_numbers(distinct.rename(times.name)) if len(distinct) else []
     return np.append(numbers, np.nan)[codes]
 
 

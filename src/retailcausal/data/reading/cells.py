@@ -17,7 +17,7 @@ EMPTY = frozenset(
     | {"na", "n/a", "nan", "nat", "null", "none", "nil", "missing", "(blank)", "(null)"}
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 )
-TRUTH = {"true": 1.0, "false": 0.0}
+BOOLEANS = {"true": 1.0, "false": 0.0}
 MARKS = ("point", "comma")
 
 _PARTS = re.compile(r"(\D*?)((?:(?<![^\W\d])[.,])?\d[\d.,'’ ]*?(?:[eE][-+]?\d+)?)(\D*)")
@@ -153,8 +153,8 @@ def _parse(
     for i, text in enumerate(texts):
         if mark == "point" and text.replace(".", "", 1).isdecimal():
             values[i] = float(text)
-        elif text.lower() in TRUTH:
-            values[i] = TRUTH[text.lower()]
+        elif text.lower() in BOOLEANS:
+            values[i] = BOOLEANS[text.lower()]
         elif text.lower() not in empty:
             digits, units[i], sign = _split(text)
             values[i] = sign * _value(digits, mark)
