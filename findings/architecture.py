@@ -27,6 +27,7 @@ assert free["correlation"].mean() > 0.5 and free["sd"].mean() < total.std() / 2
 
 # Tuning hyperparameters
 assert np.ptp(again) > 0.01
+assert slow.nunique() == 1 or searched[slow].mean() > searched[~slow].mean()
 
 # Does width reveal a missing cause?
 assert narrower.tolist() == [False, True]

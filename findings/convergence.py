@@ -34,7 +34,7 @@ assert np.allclose(robust["Weak BD"], robust["Strong BD"], atol=0.05)
 assert lean["weights"] == 12 * 85 and abs(lean["saving"] - predicted_saving(12 * 85)) < 1.5
 assert abs(slow - by_hand) < 0.5 and slow > nodes.loc["BD", "kl"] + 2
 assert rc.fit_sem(whole.flat_model, bumped[:1000]).weakest_node("FP") == "BD"
-assert misled.idxmin() == "hard removal"
+assert misled.idxmin() == "hard removal" and misled.idxmax() == "nothing"
 assert misled["hard removal"] < misled["guided dropout"] - 0.05
 
 export(weak_drop=f"{weak_bd:.0%}", strong_drop=f"{strong_bd:.0%}")

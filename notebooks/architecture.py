@@ -46,11 +46,12 @@ page = Page()
 # %% [markdown]
 # ## Figure 4, from the model itself
 #
-# A network's *architecture* is the list of its layers and how they are joined. We rebuild
-# Rogers's, and feed it the [simulated survey](survey_factors.ipynb#a-stand-in-for-the-survey),
-# since his own is not public. Each rated item is one column. BD's twelve questions enter as
-# dummies, one for each possible answer. The *target*, the number to be predicted, is the total of
-# FP's ten items.
+# A network's *architecture* is the list of its layers and how they are joined. We rebuild Rogers's
+# from his repository, since our copy of the paper lacks its figures. We feed it the
+# [simulated survey](survey_factors.ipynb#a-stand-in-for-the-survey),
+# since his own is not public. Each rated
+# item is one column. BD's twelve questions enter as dummies, one for each possible answer. The
+# *target*, the number to be predicted, is the total of FP's ten items.
 #
 # A *split* is a survey divided in two. Ours have 323 firms to train on, as his do, and 300 more
 # that are *held out*: the network never sees them, so they can test it.
@@ -340,8 +341,8 @@ page.figure(
     "skill-by-scale",
     data="simulated survey",
     caption="Whether the published network beats a constant depends on the scale of FP. It does so "
-    "when FP lies well above the floor of 25, and it never reaches a regression. Small dots are "
-    "surveys, and large ones are means.",
+    "when FP has his intercepts and lies well above the floor of 25. It never reaches a "
+    "regression. Small dots are surveys, and large ones are means.",
     alt="Four rows of dots. At a mean of 25 all lie at zero. At 35 they lie right of zero, about a "
     "third of the way to the regression. The two rows at 30 lie lower, and "
     "none is near the regression.",
@@ -475,6 +476,9 @@ page.figure(
 )
 
 # %% [markdown]
+# The learning rate matters a good deal. Trials at the higher rates do worse, which agrees with
+# Rogers's choice of a rate near 0.01. The widths are another matter.
+#
 # The winner has {eval}`int(best['first'])` and {eval}`int(best['third'])` units and a learning rate
 # of {eval}`f"{best['learning_rate']:g}"`, and its skill was {eval}`f"{searched.max():z.2f}"`. Trained
 # again, it scores from {eval}`f"{again.min():z.2f}"` to {eval}`f"{again.max():z.2f}"`. Any margin of
@@ -612,8 +616,8 @@ page.figure(
 #
 # - The published network is a regression of FP on SM, BD and AS. BD's dummies bring
 #   {eval}`f"{share['BD']:.0%}"` of its weights, and AS brings {eval}`f"{share['AS']:.0%}"`.
-# - It beats a constant when FP lies well above its floor of 25, and learns nothing when FP is
-#   centred there. At no scale does it match a regression with two slopes.
+# - At Rogers's intercepts it beats a constant when FP lies well above its floor of 25, and learns
+#   nothing when FP is centred there. At no scale does it match a regression with two slopes.
 # - A search's scores are noisy, so the widths that it chooses are partly luck.
 # - Width responds to curvature. It does not reveal a missing cause, and narrow layers do not show
 #   that a survey is complete.

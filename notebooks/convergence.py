@@ -357,10 +357,11 @@ page.figure(
 )
 
 # %% [markdown]
-# The first forecast is right: double the layers and the saving doubles. The second is right of
-# the number of weights, which is the same result again. For their spread it has the wrong sign:
-# the saving falls from {eval}`f"{by_sd.iloc[0]:.0f}"` nats to {eval}`f"{by_sd.iloc[-1]:.0f}"` as
-# $\sigma$ goes from 0.01 to 0.4. So the size of the headline result rests on a library's default.
+# The first forecast is right: double the units of the two layers, and the saving doubles. The
+# second is true of the number of weights, which is the same result again. For their spread it has
+# the wrong sign: the saving falls from {eval}`f"{by_sd.iloc[0]:.0f}"` nats to
+# {eval}`f"{by_sd.iloc[-1]:.0f}"` as $\sigma$ goes from 0.01 to 0.4. So the size of the headline
+# result rests on a library's default.
 #
 # ## Is a lower loss faster learning?
 #
@@ -530,6 +531,9 @@ page.figure(
 #   graph has a weak one.
 #
 # ## The author's best reply
+#
+# The words in bold are ours, and not quotations. They are the best answers that we can imagine
+# Rogers giving.
 #
 # **"I never said that weakness lowers the KL. I said that the SEM tells you which node you can
 # afford to lose."** That is the strongest reading of the paper, and our results support it. The
@@ -716,9 +720,9 @@ print(f"by hand {by_hand:.1f}, measured {slow:.1f}; at 0.01, {nodes.loc['BD', 'k
 # %% [markdown] tags=["solution"]
 # The BD score runs from early answers to late ones, so it is blind to the middle. The SEM still
 # calls BD the weakest node, and its advice is now wrong. Hard removal throws the effect away.
-# Dropout shrinks it and keeps a part, so it is the safer way to take the SEM's advice. A weak
-# path means that *one score* has little *linear* effect, and a network is for the cases in
-# which that is not the whole story.
+# Dropout shrinks it and keeps a part, so it is the safer way to take the SEM's advice, though here
+# it is best to ignore that advice. A weak path means that *one score* has little *linear* effect,
+# and a network is for the cases in which that is not the whole story.
 
 # %% tags=["solution"]
 whole = rc.data.simulate_survey(2000, seed=page.seed)

@@ -94,7 +94,7 @@ fit_published(**splits[0])
 # divergence from their prior, divided by the number of training rows, $n$. `val_loss`, the
 # *validation loss*, is the same sum on the held-out rows. It is taken at the end of the epoch,
 # which is why it starts lower. The held-out NLL scores only the final distribution, so it is about
-# half as large.
+# half of `nll`.
 #
 # Now for all of them. Flipout's losses vary little from fit to fit, and Vadam's vary a great deal.
 # So a seminar gives more of its splits to the two Vadam networks that the paper discusses.
@@ -142,8 +142,9 @@ page.figure(
 # means by improved convergence.
 #
 # Its exact size depends on how the loss is added up, and there
-# [the text and the script differ](architecture.ipynb#the-text-and-the-script). So we run the first
-# epoch under three readings.
+# [the text and the script differ](architecture.ipynb#the-text-and-the-script).
+# So we run the first epoch under three
+# readings. These are new fits, so our own reading's drop may differ a little from the one above.
 
 # %%
 pair = {("flipout", "full"): 4, ("flipout", "no BD"): 4}
@@ -214,9 +215,10 @@ by_hand["ratio"] = by_hand["mean in epoch 1"] / by_hand["KL/n at the start"]
 by_hand.round(2)
 
 # %% [markdown]
-# Each weight's spread grows towards the prior's during the epoch, so the epoch's mean KL is a little
-# below the starting value. But the ratio is almost the same for all four networks: the count of
-# weights sets the red bars. That is why made-up people give much the same drop as real ones.
+# Each weight's spread grows towards the prior's during the epoch, so the epoch's mean KL is a
+# little below the starting value. But the ratio is almost the same for all four networks: the count
+# of weights sets the KL's part of each bar. That is why made-up people give much the same drop as
+# real ones.
 #
 # Rogers himself credits the KL, both for the drop and for Flipout's higher start, and he is right.
 # What his design cannot show is that the KL fell because BD is *weak*, since his weakest node is
@@ -224,8 +226,9 @@ by_hand.round(2)
 #
 # ## Table 2: where training ends
 #
-# The paper's Table 2 gives the *lowest* validation loss seen in any run. We give ours, and beside it
-# the mean validation loss of the last ten epochs.
+# The paper's Table 2 gives the *lowest* validation loss seen in any run. We give ours, and beside
+# it the mean validation loss of the last ten epochs. Our minima use only the splits that all twelve
+# cases share, and our means use every split that a case has.
 
 
 # %%
@@ -266,11 +269,12 @@ page.table(
 )
 
 # %% [markdown]
-# **Removals matter little, as he says.** In the paper no removal moves the lowest loss by more than
-# {eval}`f"{printed_change:.1%}"`. None moves our final Flipout loss by more than
-# {eval}`f"{our_change:.1%}"`. That may look odd, when AS has a path of 0.72 to FP. But most of a loss
-# is noise that no input could explain. A small percentage does not show that a node is dispensable,
-# nor that the network ignores it.
+# **Under Flipout, removals matter little, as he says.** In the paper no removal moves the lowest
+# loss by more than {eval}`f"{printed_change:.1%}"`. None moves our final Flipout loss by more than
+# {eval}`f"{our_change:.1%}"`. That may look odd, when AS has a path of 0.72 to FP. But most of a
+# loss is noise that no input could explain. A small percentage does not show that a node is
+# dispensable, nor that the network ignores it. Vadam's fits vary too much for a few splits to say
+# how a removal changes them.
 #
 # **The order does not reproduce.** He finds Both lowest, then Flipout, and Vadam far above them.
 # On average over the four networks, we find Vadam lowest. That is no triumph for Vadam: its loss leaves out the KL, and a minimum picks
@@ -279,10 +283,10 @@ page.table(
 #
 # ## Vadam's rising loss
 #
-# Rogers reports that under Vadam alone the loss falls quickly and then climbs. He suggests that
-# it perturbs the weights too little, since it reaches only the output layer and draws only one
-# sample, and that many more samples are needed. We try more samples. We also try Vadam as its
-# authors define it, perturbing every layer.
+# Rogers's abstract calls his results with Vadam inconclusive. He reports that under Vadam alone the
+# loss falls quickly and then climbs. He suggests that it perturbs the weights too little, since it
+# reaches only the output layer and draws only one sample, and that many more samples are needed. We
+# try more samples. We also try Vadam as its authors define it, perturbing every layer.
 
 # %%
 samples = page.pick(seminar=4, paper=20)
@@ -318,14 +322,15 @@ page.figure(
 # loss. A model that fits its training rows ever better while it fits new rows worse is
 # *overfitting*. Here the three unperturbed layers are free to memorise the training rows.
 #
-# Rogers has a good reply. The caption of his Figure 5 ties it to Table 2, which holds validation
-# losses. If both of his figures show that loss, both claims can stand, for the headline's drop
-# appears in it too. Without the figures we cannot tell.
+# Rogers could make a good reply. The caption of his Figure 5 ties it to Table 2, which holds
+# validation losses. If both of his figures show that loss, both claims can stand, for the
+# headline's drop appears in it too. Without the figures we cannot tell.
 #
-# More samples are no cure: with {eval}`samples` the gap is {eval}`f"{gap.iloc[1]:.1f}"`. Averaging
-# over samples makes the gradient *less* noisy, and leaves the same weights unperturbed. Perturbing
-# every layer leaves a gap of {eval}`f"{gap.iloc[2]:z.1f}"`. So he is right that there is too little
-# perturbation, and of his two reasons the one that matters is that it reaches only one layer.
+# Going from one sample to {eval}`samples` is no cure: the gap is then {eval}`f"{gap.iloc[1]:.1f}"`.
+# Averaging over samples makes the gradient *less* noisy, and leaves the same weights unperturbed.
+# Perturbing every layer leaves a gap of {eval}`f"{gap.iloc[2]:z.1f}"`. So he is right that there is
+# too little perturbation, and of his two reasons the one that matters here is that it reaches only
+# one layer.
 #
 # ## The same experiment on a real survey
 #
@@ -349,10 +354,10 @@ sem = rc.fit_sem("\n".join(model), customers.assign(BD=score))
 sem.paths.set_index(["cause", "effect"])[["std_all", "std_lower", "std_upper"]].round(2)
 
 # %% [markdown]
-# Among these {eval}`len(customers)` customers, too, the demographics are the weakest node. Loyalty's
-# three items run from 1 to 7, so the middle of their total is 12. Rogers puts the middle of his
-# scale at the output's floor of 25, and we follow him by adding 13. We train the networks that his
-# claims are about, on ten-fold splits.
+# We keep the {eval}`len(customers)` customers who gave every rating. Here too the demographics are
+# the weakest node. Loyalty's three items run from 1 to 7, so the middle of their total is 12. Rogers
+# puts the middle of his scale at the output's floor of 25, and we follow him by adding 13. We train
+# the networks that his claims are about, on ten-fold splits.
 
 # %%
 inputs, loyalty = survey_blocks(customers, blocks)
@@ -502,10 +507,11 @@ page.table(
 )
 
 # %% [markdown]
-# The first four claims hold everywhere, because they follow from the count of weights. The last two
-# vary with the data: at a mean of 25 Vadam learns next to nothing, so it can
-# neither overfit nor miss a node. Read the last row with care, since one Vadam fit that goes astray
-# can move a mean of so few. Adding Vadam to Flipout does not give the margin of Table 2.
+# The first four claims hold everywhere, because they follow from the count of weights. The fifth is
+# judged on Flipout alone. The last two vary with the data: at a mean of 25 Vadam learns next to
+# nothing, so it can neither overfit nor miss a node. Read the last row with care, since one Vadam
+# fit that goes astray can move a mean of so few. Adding Vadam to Flipout does not give the margin
+# of Table 2.
 #
 # ## Findings
 #
@@ -513,10 +519,10 @@ page.table(
 #   {eval}`f"{by_reading.max():.0%}"`, over three readings of the loss. The paper reports 62.5%. On a
 #   real survey the drop is {eval}`f"{real_drop['no BD']:.0%}"`.
 # - The drop lies in the KL, as Rogers says, and the KL follows the number of weights.
-# - Final losses are alike with and without each node, as in Table 2. That table's order of the three
+# - Flipout's final losses are alike with and without each node, as in Table 2. That table's order of the three
 #   methods does not reproduce.
 # - Vadam's training loss does not rise. Its validation loss can, because the unperturbed layers
-#   overfit, and more samples do not mend that.
+#   overfit, and {eval}`samples` samples a step do not mend that.
 # - For the manager: on the real survey, leaving out the demographics cost the forecast nothing. The
 #   evidence for that is a held-out score, and not the height of a loss curve.
 #
@@ -588,7 +594,8 @@ for claim, evidence in {
     ): "table-2",
     Claim(
         id="R-table2-order",
-        claim="Both reaches the lowest validation loss, then Flipout, then Vadam.",
+        claim="Flipout and Vadam together reach the lowest validation loss, then Flipout alone, "
+        "then Vadam alone.",
         printed="Full network: 7.73, 8.19, 10.05",
         ours="At a mean of 30: {both:.2f}, {flipout:.2f}, {vadam:.2f}. Our Vadam is built from his "
         "text".format(**ends["our lowest"].xs("full", level="network")),
