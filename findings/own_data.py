@@ -25,6 +25,11 @@ assert spoilt["q2"].corr(spoilt["q3"]) < ratings["q2"].corr(ratings["q3"]) / 2
 assert study.fit["rmsea"] > 0.1 and largest["lower"] > 0
 assert study.weakest == "distribution" and study.sem.nobs == len(ratings)
 assert abs(removal["change"]) < 0.1 * worth
+by_sem = study.sem.paths.set_index("cause")["std_all"]
+by_network = study.effects.set_index("cause")["estimate"]
+assert by_sem["distribution"] < 0 < by_network["distribution"] < 0.15
+assert by_sem["customers"] - by_sem["price"] > 0.1
+assert by_network["customers"] - by_network["price"] < 0.05
 
 # Findings
 assert 1.7 < careless["pass-through"] / planted["pass-through"] < 2.5

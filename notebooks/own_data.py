@@ -337,6 +337,8 @@ largest = study.effects.loc[study.effects["estimate"].idxmax()]
 # %% [markdown]
 # The manager's question is what to improve. The *one-point effects* answer it in the questionnaire's own units. If every answer about {eval}`largest["cause"]` rose by one point, the network expects the overall rating to rise by {eval}`f"{largest['estimate']:.2f}"` points, with a 95% interval of {eval}`f"{largest['lower']:.2f} to {largest['upper']:.2f}"`. That is an effect only if the arrows that we drew are right.
 #
+# The two tables need not agree. The SEM's paths are standardised, and join factors that are free of their items' noise. The network reads the noisy answers, so [a node can take credit for one that it resembles](bayesian_network.ipynb#exercises). Here the network gives distribution a small positive effect, where the SEM finds none, and does not share the SEM's clear preference for customers over price. Report both, and trust a ranking only where they agree.
+#
 # The weakest node is {eval}`study.weakest`. Rogers would prune it and watch the training loss. But [that loss falls whenever weights are removed](removing_nodes.ipynb), so the command asks a fairer question: are respondents whom the network has never seen predicted any worse?
 #
 # The network improves on a constant guess by {eval}`f"{worth:.2f}"` in mean log-likelihood per respondent, which is the whole worth of the three nodes. Removing {eval}`study.weakest` changes that by {eval}`f"{removal['change']:.3f}"`, with a standard error of {eval}`f"{removal['se']:.3f}"`. For predicting the overall rating, next year's questionnaire could drop those two questions and lose little. It does not follow that distribution has no effect. It may work *through* the customers that it brings, a path that our model leaves out (exercise 3).
@@ -381,9 +383,9 @@ scratch.cleanup()
 #
 # ## Findings
 #
-# - How a file is read can matter more than the method. Taken at face value, a file with an elasticity of {eval}`f"{elasticity:.1f}"` gave {eval}`f"{careless['elasticity']:z.1f}"`, and about twice its true pass-through.
+# - How a file is read can matter more than the method. Read with care, our file gave an elasticity of {eval}`f"{elasticity:.1f}"`. Taken at face value it gave {eval}`f"{careless['elasticity']:z.1f}"`, and about twice its true pass-through.
 # - Where a file has two readings, the commands ask. Where it has one, its spelling changes nothing.
-# - An elasticity needs weeks, and stores that differ in price. Many stores that copy one another add little.
+# - An elasticity needs weeks, and stores that differ in price. Stores that copy one another add less than their number suggests.
 # - On real prices, quote products with their intervals, and find out how the cost was recorded before you quote a pass-through.
 # - In a survey, look for codes that are not ratings, and judge a pruned network on respondents that it has not seen.
 #
