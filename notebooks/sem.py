@@ -438,9 +438,9 @@ effects[["est", "ci_lower", "ci_upper"]].round(2)
 
 # %% [markdown]
 # These effects are not standardised. They are in points of FP's first item, for a point of SM's
-# first item or a standard deviation of the BD score. (An *inadmissible* or *improper* solution has an
-# impossible estimate, such as a negative variance.) The head of buying has her answer: management
-# matters, and it works through the assortment. That is, *if the graph is right*.
+# first item or a standard deviation of the BD score. (An *inadmissible* or *improper* solution has
+# an impossible estimate, such as a negative variance.) The head of buying has her answer:
+# management matters, and it works mostly through the assortment. That is, *if the graph is right*.
 #
 # ## Colliders, and what a good fit proves
 #
@@ -525,11 +525,11 @@ page.figure(
 )
 
 # %% [markdown]
-# These are *equivalent models*, and the tie is a matter of algebra: it would hold on the real
-# survey too. All {eval}`fit.fit["df"]` degrees of freedom test the measurement model, and none tests the graph.
-# If we insisted that SM and BD are unrelated, the third story would differ, but the first two
-# would still tie. The second is not absurd, either. A firm that has done well can afford a wider
-# range, and its buyer may remember the range more fondly.
+# These are *equivalent models*, and the tie is a matter of algebra: it would hold on Rogers's own
+# survey too. All {eval}`fit.fit["df"]` degrees of freedom test the measurement model, and none
+# tests the graph. If we insisted that SM and BD are unrelated, the third story would differ, but
+# the first two would still tie. The second is not absurd, either. A firm that has done well can
+# afford a wider range, and its buyer may remember the range more fondly.
 #
 # The SEM measures the arrows that it is given. Their directions must come from elsewhere: from
 # theory, from time, from an experiment, or from the shape of errors that are not Gaussian, as in
@@ -576,7 +576,7 @@ fit.validity.pairs.drop(columns="htmt2").round(2)
 # AS and FP come near the line. They fail the older *Fornell-Larcker criterion*, which asks that
 # each factor share more variance with its own items (its AVE) than with the other factor (their
 # squared correlation). That does not show that they are one thing: in our survey they are two, by
-# construction. It shows that items of this quality give only modest evidence of it. On the real
+# construction. It shows that items of this quality give only modest evidence of it. On Rogers's own
 # survey, part of the path of 0.72 could be one respondent saying twice that business is good.
 #
 # ## Factor indeterminacy
@@ -623,8 +623,8 @@ print(f"Correlation {plus.corr(minus):.2f}; {in_both} firms in the top 36 of bot
 # [test that later](architecture.ipynb#does-width-reveal-a-missing-cause). No network can resolve
 # the kind shown here, because $\eta_+$ and $\eta_-$ come with the very same data.
 #
-# Here are the chapter's rows for the [claims ledger](../book/ledger.md). The first is marked
-# *planted*: we put the answer in, so finding it tests our code and not the paper.
+# Here are the chapter's rows for the [claims ledger](../book/ledger.md). The first two are marked
+# *planted* on the stand-in: we put the answer in, so finding it tests our code and not the paper.
 
 # %% tags=["hide-input"]
 means = estimates.mean()[["SM → AS", "AS → FP", "BD → FP"]]

@@ -125,7 +125,7 @@ score_match = survey.data["BD"].corr(survey.latent["BD"])
 dummies.shape
 
 # %% [markdown]
-# Remember that width. BD has more columns than the other three nodes together, and
+# Remember that number. BD has more columns than the other three nodes together, and
 # [much will turn on it](convergence.ipynb).
 #
 # To draw one arrow from BD, an SEM needs a single number, or *score*, for each respondent. One
@@ -446,7 +446,7 @@ def principal_axes(**planted):
 
 six, six_split = principal_axes(), principal_axes(subfactor_loading=0.85)
 page.table(
-    six.round(2),
+    six.map("{:.2f}".format),
     "six-axes",
     data="simulated survey",
     caption="The principal axes of six scores. BD has the least share of the first axis, nearly "
@@ -606,7 +606,7 @@ page.table(
 # - Read as the sorted eigenvalues of six scores, and the scores' shares of the first axis, they
 #   agree with Rogers's path diagram and show that BD stands apart. The case that it is a weak
 #   *cause* must rest on the SEM.
-# - BD is by far the widest node: 39 columns, against 31 for all the others.
+# - BD has by far the most columns: 39, against 31 for all the other nodes together.
 #
 # ## Exercises
 #
