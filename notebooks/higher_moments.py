@@ -380,10 +380,10 @@ page.figure(
     figure,
     "size-and-power",
     data="simulation",
-    caption="With V from the model, the size scatters round 5% (dashed) and the power is high. With V "
-    "from the sample, the test rejects the truth too often and is nearly blind to heavy tails. "
+    caption="With V from the model the power is high for every kind of shock. With V from the sample, "
+    "the test is nearly blind to heavy tails, and rejects the truth more often. The size should be 5% (dashed). "
     f"{runs} data sets a point.",
-    alt="Two dot plots by shock family. Sizes cluster near 5% for the model's weights and are mostly "
+    alt="Two dot plots by shock family. Sizes scatter near and above 5% for the model's weights and are mostly "
     "higher for the sample's. Power is near 100%, except for the sample's weights with Laplace and "
     "heavy-tailed shocks.",
 )
@@ -391,11 +391,13 @@ page.figure(
 # %% [markdown]
 # With V from the sample the size is {eval}`f"{overall.loc['sample', 'size']:.1%}"`, and with V from the model it
 # is {eval}`f"{overall.loc['model', 'size']:.1%}"`. In a simulation of this length, a
-# true 5% has a standard error of {eval}`f"{100 * error:.1f}"` percentage points. With heavy tails, the
-# few extreme rows that reveal the direction also inflate the sample's $\hat V$, and so hide
+# true 5% has a standard error of {eval}`f"{100 * error:.1f}"` percentage points. That is too rough to settle the size. In the
+# [benchmarks](../book/benchmarks.md), from many more data sets, V from the model keeps it near 5%
+# and V from the sample does not.
+#
+# The larger difference is in power. With heavy tails, the few extreme rows that reveal the direction also inflate the sample's $\hat V$, and so hide
 # their own evidence. The power is then {eval}`f"{heavy['sample']:.0%}"`, against {eval}`f"{heavy['model']:.0%}"` with V
-# from the model, which is the package's default. The [benchmarks](../book/benchmarks.md)
-# give both at other lengths, from more data sets.
+# from the model, which is the package's default.
 #
 # ### How non-Gaussian is enough?
 #
@@ -475,13 +477,16 @@ for evidence, claim in claims.items():
 #
 # We run it twice: on the file as recorded, and with the margins'
 # [lost minus signs](accounts.ipynb#the-lost-minus-sign) restored. A week is *suspect* if
-# the shelf price is below the usual cost of the weeks around it, and yet the recorded
+# the shelf price is below the product's usual cost at about that time, and yet the recorded
 # margin is positive. The mending reads that margin as a loss, which raises Pm.
 
 # %%
-juice = rc.data.load_juice().query("store in [21, 45, 78, 101]")
-juice = juice[juice["product"].isin(juice_products())]
-files = {"As recorded": juice, "Signs restored": rc.data.restore_losses(juice)}
+juice = rc.data.load_juice()
+sixteen = juice["store"].isin([21, 45, 78, 101]) & juice["product"].isin(juice_products())
+files = {
+    "As recorded": juice[sixteen],
+    "Signs restored": rc.data.mend_lost_signs(juice)[0][sixteen],
+}
 words = {"dependent shocks": "neither fits", "weak evidence": "both fit"}
 residuals, outcomes = {}, {name: [] for name in files}
 for name, table in files.items():
