@@ -12,6 +12,7 @@ assert (trials.iloc[-1] >= 0.9).all()
 assert naive < adjusted < pooled
 assert (estimates.iloc[:, 0] < estimates.iloc[:, 2]).mean() > 0.75
 assert right_together / len(products) > right_alone and decided <= 1
+assert np.mean([fit.arrows[0].reason == "dependent shocks" for fit in together]) > 0.8
 
 # Pass-through and timing
 meats = ["Pork", "Beef"]

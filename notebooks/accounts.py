@@ -120,7 +120,9 @@ page.claim(claim, "signs", related=["LB-retail-leads"])
 # same time, it covers over two thirds of the paper's weeks.
 #
 # `mend_lost_signs` finds the unsigned period, and there replaces a suspect Pm by its mirror image,
-# $2P_r - P_m$. The repair is a guess row by row, and would mistake a deep one-week discount from
+# $2P_r - P_m$. A store that sells at a loss for weeks on end hides its usual cost, so the
+# repair also looks at other stores' costs, and mends more rows than the table calls suspect.
+# It is a guess row by row, and would mistake a deep one-week discount from
 # the supplier for a loss.
 
 # %%
@@ -321,7 +323,8 @@ page.figure(
 # %% [markdown]
 # Each run is as long as a juice series. Over all of them the protocol reports Pm → Pr {eval}`every["Pm → Pr"]`
 # times and Pr → Pm {eval}`every["Pr → Pm"]` times. A shared calendar misleads it even with true prices. So the last
-# chapter's lean towards the manufacturer needs no leader at all. Lost signs matter little here, where losses are rare.
+# chapter's lean towards the manufacturer needs no leader at all. Lost signs matter little here, where losses are rare. They mattered
+# more in the real juice, so these worlds understate their harm.
 #
 # ## Where a false retail lead appears
 #
@@ -435,7 +438,7 @@ page.figure(
 
 # %% [markdown]
 # When the retailer does little but pass deals on, the shelf price is a better record of the wholesale
-# price than the accounts are, and so looks like the cause. That is the order at face value: in the worst
+# price than the accounts are, and so looks like the cause. That is the order taken on trust: in the worst
 # cell the book's rule *decides* Pr → Pm in {eval}`f"{guarded:.0%}"` of runs. The paper's protocol reports it
 # in {eval}`f"{by_habit.protocol.max():.0%}"` at worst, so on these designs averaging does not explain the paper's result.
 #
@@ -492,7 +495,8 @@ page.claim(claim, "strong-lead", related=["LB-retail-leads"])
 # in only {eval}`f"{power['average cost']['Pr → Pm']:.0%}"` from the average cost. It reports the reverse
 # in {eval}`f"{power['average cost']['Pm → Pr']:.0%}"`. At the paper's 253 weeks it still finds the lead in
 # only {eval}`f"{longer / runs:.0%}"`. **So our failure to find Pr → Pm in juice is weak evidence that the
-# retailer does not lead.** The authors may fairly add that, unless their colas were often sold at a loss, their
+# retailer does not lead.** (Much of the damage comes from
+# forward buying, which we assumed: see exercise 1.) The authors may fairly add that, unless their colas were often sold at a loss, their
 # arrow appeared in spite of the accounts.
 #
 # ## Findings

@@ -248,7 +248,9 @@ page.table(
 #
 # ### How steady are the arrows for juice?
 #
-# Here are the sixteen series of [the study](study.ipynb). We look at the two prices, and also at Pr and Q, where we think we know the answer: the shelf price is set before the shoppers arrive.
+# Here are the sixteen series of [the study](study.ipynb). We take the margins as recorded, as the paper does, so much of the
+# link between the prices comes from [lost signs](study.ipynb#restoring-the-signs).
+# We look at the two prices, and also at Pr and Q, where we think we know the answer: the shelf price is set before the shoppers arrive.
 
 # %%
 juice = {
@@ -277,7 +279,7 @@ page.figure(
     fig,
     "juice-shares",
     data="juice",
-    caption="The draws lean to the manufacturer for some juices and to the retailer for others. Many also lean to sales causing the shelf price. Grey is no edge.",
+    caption="The draws lean to the manufacturer for some juices and to the retailer for others. Several also lean to sales causing the shelf price. Grey is no edge.",
     alt="Two panels of sixteen stacked bars. For the two prices, the 64 ounce packs mostly favour Pm to Pr, and the 96 ounce packs in stores 21 and 78 favour Pr to Pm. For price and quantity, both directions are common.",
 )
 
@@ -457,7 +459,7 @@ page.figure(
     fig,
     "candidates",
     data="simulation",
-    caption="LiNG-D finds the loop, and both models of it. The stable one has the true weights.",
+    caption="LiNG-D finds the loop, and both models of it. The stable one has nearly the true weights.",
     alt="Three graphs, each with arrows both ways between Pm and Pr and one from Pr to Q. The truth and the stable candidate have weights near 0.8 and 0.5. The unstable one has weights near 2 and 1.25.",
 )
 
@@ -505,7 +507,7 @@ page.table(
 # - Bands that fix the order leave out the doubt about it, which can be the larger part.
 # - A feedback loop has several models that fit equally well, and stability picks one. Allowing loops does not make the juice shocks independent.
 #
-# That ends Part I. [Part II](survey_factors.ipynb) turns to the second paper. To stay with prices, go on to Part III, which tries the methods [against known truth](known_truth.ipynb), takes the question to [the whole chain](price_leadership.ipynb), and asks [what accounting records can fake](accounts.ipynb).
+# That ends Part I. [Part II](survey_factors.ipynb) turns to the second paper. To stay with prices, go on to Part III, which tries the methods [against known truth](known_truth.ipynb), takes the question to [the whole chain](price_leadership.ipynb), asks [what accounting records can fake](accounts.ipynb), and [pools the stores](pooled_stores.ipynb).
 #
 # ## Exercises
 #

@@ -201,7 +201,7 @@ page.figure(
     "one-series",
     data="juice",
     caption=f"{product} in store 21. The shelf price moves in steps and sudden cuts, and "
-    "sales leap in the weeks of the cuts.",
+    "sales leap in some weeks of the cuts.",
     alt="Weekly retail and manufacturer prices as two stepped lines, above bars of packs "
     "sold. The tallest bars fall in advertised weeks with low retail prices.",
 )
@@ -293,7 +293,12 @@ held = sum(claim.on_stand_in == "holds" for claim in claims)
 weeks_by_store = described["weeks"].unstack()
 
 # %% tags=["hide-input"]
-page.table(weeks_by_store, "weeks", data="juice", caption="Weeks with data in each series.")
+page.table(
+    weeks_by_store,
+    "weeks",
+    data="juice",
+    caption="Weeks with data in each series, with a column for each store.",
+)
 for claim in claims:
     page.claim(claim, "weeks" if claim.id == "LB-complete-stores" else "shapes")
 

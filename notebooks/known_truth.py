@@ -37,7 +37,9 @@ rng = np.random.default_rng(page.seed)
 #
 # A supermarket fixes a week's shelf price ahead of time. Last week's sales may sway it, and so may a *forecast* of this week's. But the packs sold this week cannot. So within a week the arrow runs from Pr to Q, and a method that reports Q → Pr is wrong.
 #
-# We give the methods each juice in {eval}`page.pick(seminar="every fourth store", paper="every store")` of the chain, one series at a time. A VAR takes out the past, as in the paper. "On trust" means `decide=False`: the best order is reported as it stands, which is what LiNGAM programs usually do.
+# We give the methods each juice in {eval}`page.pick(seminar="every fourth store", paper="every store")` of the chain, one series at a time. A VAR takes out the past, as in the paper. "On trust" means `decide=False`: the best order is reported as it stands, which is what LiNGAM programs usually do. "As published" is the paper's
+# search, in the data's own units. We prune it by a Wald test, since the paper's prune factor
+# would [drop many of these edges](study.ipynb#lingam-as-published) and leave less to mark.
 
 # %%
 juice = rc.data.load_juice()
@@ -95,9 +97,11 @@ page.figure(
 )
 
 # %% [markdown]
-# The published method looks superb: it is right in {eval}`f"{demand['right'].iloc[0]:.0%}"` of the series. But it [tends to put the column with the largest numbers last](lingam.ipynb#a-flaw-the-answer-depends-on-the-units), and sales are large numbers. Count the same sales in thousands of packs, and it reverses the arrow in {eval}`f"{demand['reversed'].iloc[1]:.0%}"`. Our likelihood has no such help from units, and is the better method in simulation. Here it says that sales set the price in {eval}`f"{demand['reversed'].iloc[2]:.0%}"` of the series, and in {eval}`f"{demand['reversed'].iloc[3]:.0%}"` in logarithms. (In levels, a few record weeks sometimes leave the edge too uncertain to keep.)
+# The published method looks superb: it is right in {eval}`f"{demand['right'].iloc[0]:.0%}"` of the series. But it [tends to put the column with the largest numbers last](lingam.ipynb#a-flaw-the-answer-depends-on-the-units), and sales are large numbers. Count the same sales in thousands of packs, and it reverses the arrow in {eval}`f"{demand['reversed'].iloc[1]:.0%}"`. Our likelihood has no such help from units, and is the better method in simulation. Here it says that sales set the price in {eval}`f"{demand['reversed'].iloc[2]:.0%}"` of the series, and in {eval}`f"{demand['reversed'].iloc[3]:.0%}"` in logarithms. (The rate differs much from
+# juice to juice, and is lower in the study's sixteen series. In levels, a few record weeks sometimes leave the edge too uncertain to keep.)
 #
-# The book's rule makes no such mistake, for the plain reason that it decides nothing. Is that caution or cowardice? Look at what the methods were given.
+# The book's rule makes no such mistake, for the plain reason that it decides nothing. (Nor is this a blind test of the rule, which was
+# designed with this chapter's failures in view.) Is that caution or cowardice? Look at what the methods were given.
 
 # %% tags=["hide-input"]
 one = rc.data.juice_series(21, "Minute Maid 64 oz", promotions=True).dropna()
@@ -400,7 +404,7 @@ unmasked = Counter(demand_arrow(rc.var_lingam(np.log(x))) for x in blurred)
 unmasked
 
 # %% [markdown] tags=["solution"]
-# Less than they seem. The noise hides the symptom and leaves the data as they were. The other six checks stop most of the series, but of the {eval}`unmasked["right"] + unmasked["reversed"]` arrows that get through, {eval}`unmasked["reversed"]` are reversed. Inside the model, hardly one decided arrow in a thousand is. A file whose ties have been blurred, as by averaging over stores, deserves the same doubt.
+# Less than they seem. The noise hides the symptom and leaves the data as they were. The other six checks stop most of the series, but of the {eval}`unmasked["right"] + unmasked["reversed"]` arrows that get through, {eval}`unmasked["reversed"]` are reversed. [Inside the model](lingam.ipynb#the-decision-rule), hardly any decided arrow is. A file whose ties have been blurred, as by averaging over stores, deserves the same doubt.
 
 # %% [markdown]
 # **Exercise 2.** Tell PC what any engineer would know: the tunnel's controls come before its readings. Which of its errors go away, and which stay?

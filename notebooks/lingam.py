@@ -465,6 +465,7 @@ for name, x in traps.items():
 # \end{aligned}$$
 #
 # The arrow is decided if it passes seven checks. Otherwise its `reason` names the first that it fails.
+# Each line gives that reason, and then what the arrow needs in order to pass.
 #
 # 1. **Tied values.** Fewer than 5% of the rows repeat any one value of $x$, or of $y$.
 # 2. **Dependent shocks.** The pair's shocks pass the test of independence at 0.05.
@@ -476,7 +477,7 @@ for name, x in traps.items():
 #
 # A curve can make a cause look non-Gaussian, but seldom the effect's own shock, which is why $G_y$ counts in the arrow's favour in the last two. They are skipped if $L > 40$, since so strong a curve fails the second check. Nothing in the rule depends on the units or the origin of a column. Its constants were chosen by simulation and by trial on the juice, and the [benchmarks](../book/benchmarks.md) say what they cost.
 #
-# This chapter needs only checks 2 and 4. [Against known truth](known_truth.ipynb) shows the failure that each of the others prevents. Here is the evidence for the two traps, and for a market with a real arrow and skewed shocks.
+# Our two traps need only checks 2 and 4. [Against known truth](known_truth.ipynb) shows the failure that each of the others prevents. Here is the evidence for the two traps, and for a market with a real arrow and skewed shocks.
 
 # %%
 cases = {"A real arrow": market("Pm", "Pr", "skewed", rows=1000), **traps}

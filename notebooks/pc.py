@@ -234,7 +234,7 @@ answers = pd.DataFrame(
     answers, columns=["pair", "held fixed", "d-separated", "partial correlation"]
 )
 page.table(
-    answers,
+    answers.assign(**{"partial correlation": answers.iloc[:, -1].map("{:.3f}".format)}),
     data="simulation",
     caption="The partial correlation is near zero where the graph says d-separated, and only there.",
 )
@@ -525,7 +525,7 @@ page.figure(
 # ## Findings
 #
 # - Conditional independence tells direct links from relayed ones, if the Markov condition, faithfulness and causal sufficiency hold.
-# - Fisher's z finds links that are not there when shocks share a volatility. The robust test keeps its level.
+# - Fisher's z finds links that are not there when shocks share a volatility. The robust test stays near its level.
 # - All of PC's arrows come from colliders, or from what we tell it. "The manufacturer leads" and "the retailer leads" are Markov equivalent, so PC cannot choose between them.
 # - The algorithm as printed depends on the order of the columns. Three small repairs remove that.
 # - The paper's level of 0.1 is a sensible one for its sample size.

@@ -145,7 +145,7 @@ page.figure(
 #
 # $$E[Q_{st}] = \exp(a_s + b_t + \beta \log P_{st}).$$
 #
-# The estimate is right whenever this mean is right, whether or not sales follow a Poisson distribution. It gives busy weeks more weight than logarithms do, so on real data the two slopes differ a little. If a file has no row for a week without sales, as in the Dominick's archive, the package uses a distribution of counts with its zero cut off, and the answer then does lean on that distribution.
+# The estimate is right whenever this mean is right, whether or not sales follow a Poisson distribution. It gives busy weeks more weight than logarithms do, so on real data the two slopes differ a little. If a file gives no price for a week without sales, as in the Dominick's archive, the package uses a distribution of counts with its zero cut off, and the answer then does lean on that distribution.
 #
 # **Rows are not independent.** Stores are near copies of one another, and a week resembles the last. *Clustered standard errors* allow any dependence within a group of rows, and rely only on the groups being independent. We cluster by blocks of consecutive weeks, and by store.
 #
@@ -252,7 +252,7 @@ right_together = sum(fit.order[0] == "price" for fit in together)
 decided = sum(fit.edges["decided"].any() for fit in together)
 
 # %% [markdown]
-# Store by store, LiNGAM puts the price first in {eval}`f"{right_alone:.0%}"` of the series. With the stores pooled and the calendar removed, it does so for {eval}`right_together` of the {eval}`len(products)` juices. Yet it calls {eval}`decided or "none"` of those arrows decided. Thousands of rows are enough to show that the linear model does not hold exactly, and [the book's rule](lingam.ipynb#the-decision-rule) then declines to vouch for it.
+# Store by store, LiNGAM puts the price first in {eval}`f"{right_alone:.0%}"` of the series. With the stores pooled and the calendar removed, it does so for {eval}`right_together` of the {eval}`len(products)` juices. Yet it calls {eval}`decided or "none"` of those arrows decided. Thousands of rows are enough to show that the shocks are still dependent, and [the book's rule](lingam.ipynb#the-decision-rule) then declines to vouch for it.
 #
 # ## Pass-through of cost into price
 #
@@ -324,7 +324,7 @@ first = pd.DataFrame(
 of_juice = first.loc[list(products)]
 predicts = (of_juice[["Cost predicts", "Price predicts"]] < 0.025).sum()
 page.table(
-    first.round(3),
+    first.map(lambda cell: cell if isinstance(cell, str) else f"{cell:.3f}"),
     "moves-first",
     data=["juice", "meat"],
     caption="P-values of the four tests, and the verdict. To predict takes a p-value below 0.025, and to be earlier one below 0.05. Meat's wholesale price moves first. For nearly every juice, neither price is seen to.",
@@ -403,9 +403,10 @@ shared = pd.DataFrame(change.corr()["price"] ** 2 for change in moves).median()
 # %% [markdown]
 # For the median juice, going in or out of the flyer accounts for {eval}`f"{shared['feature']:.0%}"` of the variance of weekly price changes, and changes in the recorded cost for {eval}`f"{shared['cost']:.0%}"`. Putting the pieces together:
 #
-# - **From week to week, the shelf price follows the promotion calendar**, and hardly follows the recorded cost. The retailer posts those prices. Manufacturers pay for many promotions in ways that a margin need not show, so the file does not say whose idea they were.
+# - **From week to week, the shelf price moves with the promotion calendar** far more than with the recorded cost. The retailer posts those prices. Manufacturers pay for many promotions in ways that a margin need not show, so the file does not say whose idea they were.
 # - **Over months, the shelf price follows the cost.** For most juices the estimate of long-run pass-through is positive, if imprecise. Where wholesale prices are real transactions, as for meat, the wholesale price moves first and most of a change reaches the shelf.
-# - **We find no good evidence that the shelf price moves the manufacturer's price.** The records have several ways to make it look so.
+# - **We find no good evidence that the shelf price moves the manufacturer's price.** The records have several ways to make it look so. But they can also
+#   [hide a true retail lead](accounts.ipynb#from-arrow-to-power), so we have not shown that there is none.
 #
 # None of this measures *power*. A retailer who follows every change in cost may have bargained that cost down to the bone. Lai and Bessler could fairly reply that juice is not cola, that meat is a commodity with no brand to defend, and that their question is about the same week, on which timing is silent. To settle it one needs the invoices, or a change in cost that neither firm chose.
 #

@@ -200,7 +200,7 @@ paper_shares = paper["prices"].value_counts(normalize=True)
 
 # %% tags=["hide-input"]
 page.table(
-    net.round(2),
+    net.map("{:.3f}".format),
     "net-share",
     data="juice",
     caption=f"The retailer's net share of {len(paper)} series, by the paper's protocol. The result "
@@ -240,8 +240,9 @@ page.figure(
 )
 
 # %% [markdown]
-# Footnote 21 gets some support: the paper's arrow is commonest for the three smallest brands. But
-# it is rare for the retailer's own juice, where the retailer should be strongest. Seven brands
+# Footnote 21 gets some support: over all the specifications, the paper's arrow is commonest for
+# the three smallest brands. But it is rare for the retailer's own juice, where the retailer should be strongest. Nor does the footnote's own check, one
+# analysis of two stores, find it (see the cards below). Seven brands
 # are thin evidence either way, and an own label still has a packer, who may be hard to push.
 #
 # ## Tuna
@@ -293,7 +294,8 @@ for claim in (
     page.claim(claim, "further-series", related=["LB-retailer-power"])
 
 # %% [markdown]
-# Tuna agrees with juice. Over all the specifications, Pr → Pm appears
+# Tuna agrees with juice, and its longer series do not help the paper's protocol, which finds no
+# edge in {eval}`int((tuna_paper == "no edge").sum())` of the {eval}`len(tuna_paper)`. Over all the specifications, Pr → Pm appears
 # in {eval}`f"{by_tuna['Pr → Pm'].mean():.0%}"` of its fits and Pm → Pr
 # in {eval}`f"{by_tuna['Pm → Pr'].mean():.0%}"`. This does not contradict Kadiyali et al. They
 # measured power by the share of the channel's profit, and a firm can move second and still keep
@@ -301,7 +303,7 @@ for claim in (
 #
 # ## What the book's rule decides
 #
-# So far every arrow has been taken at face value, and
+# So far every arrow has been taken on trust, and
 # [the last chapter](known_truth.ipynb) showed how often that gets even the demand arrow
 # backwards. Here is the analysis that we would choose, with `decide=True`.
 
@@ -311,8 +313,9 @@ guarded = analyse(sample, "restored", logs=True, hold=True, **ours)
 lb.tally(guarded).to_frame("series").T
 
 # %% [markdown]
-# Few series keep an edge between the prices, and
-# [the rule](lingam.ipynb#the-decision-rule) hardly ever directs one. A shelf price that rests at one
+# With the signs restored and promotions held fixed, few series have any edge between the prices
+# left to direct. Where one remains, [the rule](lingam.ipynb#the-decision-rule) stops at tied
+# values: a shelf price that rests at one
 # level for weeks is not the continuous variable that LiNGAM assumes. One store's weeks cannot
 # answer the manager's question.
 #

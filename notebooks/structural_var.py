@@ -246,7 +246,7 @@ page.figure(
     draw_responses(responses, shocks="Pr", variables=["Pr", "Q"]),
     "responses",
     data="simulation",
-    caption="A unit shock to the shelf price costs a unit of sales at once. A week later part of the rise remains, but the shoppers who held off come back and make up for it.",
+    caption="A unit shock to the shelf price costs about a unit of sales at once. A week later part of the rise remains, but the shoppers who held off come back and make up for it.",
     alt="Two panels over eight weeks. Pr starts at 1 and decays to zero. Q starts near minus 1, is back at or a little above zero after one week, and then stays near zero.",
 )
 
@@ -557,7 +557,7 @@ page.figure(
 )
 
 # %% [markdown]
-# The retail price does more of the adjusting in {eval}`retail_adjusts` of the {eval}`len(panel)` series, at a median of {eval}`f"{-100 * alpha['Pr'].median():.0f}"` cents a week for each dollar of extra margin. In this slow sense the retailer follows. Do not read channel power into that yet. A promotion that ends on schedule also "closes the gap", and Pm is a moving average of what the stock cost, which [is slow to move](accounts.ipynb).
+# The retail price does more of the adjusting in {eval}`retail_adjusts` of the {eval}`len(panel)` series, at a median of {eval}`f"{-100 * alpha['Pr'].median():.0f}"` cents a week for each dollar of extra margin. In this slow sense the retailer follows. Do not read channel power into that yet. A promotion that ends on schedule also "closes the gap", and Pm is a moving average of what the stock cost, which [is slow to move](accounts.ipynb). We have also left the margins as recorded, [lost minus signs](study.ipynb#restoring-the-signs) and all.
 #
 # The choice of fit matters more here than it did in our simulation. LiNGAM puts the same price first under levels and error correction in {eval}`agrees["error correction"]` series, and under levels and changes in {eval}`agrees["changes"]`.
 #

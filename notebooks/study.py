@@ -52,8 +52,8 @@ page = Page()
 # 4. Run ICA-LiNGAM on them, and prune weak arrows (Figures 2 and 3).
 #
 # Our [sixteen series](channel_power.ipynb#sixteen-series) are the national brands of juice
-# that come in two sizes, in the paper's four stores. They can test the protocol. They
-# cannot overturn a finding about cola.
+# that come in two sizes, in the paper's four stores. They can test the protocol. They cannot overturn a finding about cola. We know the paper's three
+# figures only from its text, so ours are counterparts and not copies.
 
 # %%
 juice = rc.data.load_juice()
@@ -291,7 +291,9 @@ page.claim(claims.judge(drift[0], stand_in=("Juice", drift[1])), "unit-roots")
 # ### PC
 #
 # The paper sets PC's level to 0.1, as Spirtes, Glymour and Scheines advise for 100 to 300
-# rows (footnote 20), and uses Fisher's z test. We run it on the juice, and on simulated
+# rows (footnote 20), and uses Fisher's z test. We keep both, but settle colliders
+# by [a vote](pc.ipynb#the-stable-skeleton-and-the-majority-rule). Where the vote ties, the
+# graphs say "weak evidence", and Table 1 as printed might have drawn a collider. We run PC on the juice, and on simulated
 # colas of 253 weeks whose true graph is the one that the paper reports.
 
 # %%
@@ -635,7 +637,9 @@ for id, rows in {"LB-recovery-80": 250, "LB-one-gaussian": 1000}.items():
 
 # %% [markdown]
 # The protocol gets {eval}`f"{right[250]:.0%}"` of orders right at 250 rows,
-# and {eval}`f"{right[112]:.0%}"` at 112. Those variables had similar scales. The buyer's last
+# and {eval}`f"{right[112]:.0%}"` at 112. Some skewed shocks stay hard even at 250, since
+# [FastICA does not see skewness](lingam.ipynb#scoring-orders-by-likelihood). And these figures
+# flatter the protocol a little, because the design's scales hint at the order (exercise 3). The buyer's last
 # question, how the method would behave if the opposite were true, needs data more like hers.
 # So we *plant* each leader in turn in the cola simulator, which works in dollars and packs.
 
@@ -718,7 +722,7 @@ page.figure(
 #
 # **Exercise 1.** Quantity is not one of the two prices, so its unit surely cannot affect the
 # arrow between them. Count it in thousands of packs, and rerun the protocol and the likelihood
-# method at face value. Explain what you see.
+# method with its order taken on trust (`decide=False`). Explain what you see.
 
 # %% tags=["solution"]
 thousands = lb.select_series(juice.assign(Q=juice.Q / 1000), lb.juice_products())
