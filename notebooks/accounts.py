@@ -107,7 +107,10 @@ page.table(
 )
 claim = judge(
     "LB-manufacturer-price",
-    settled_by=("Extracts of the archive, soft drinks among them", signed_early),
+    settled_by=(
+        "Extracts of the archive with an early loss, soft drinks among those tried",
+        signed_early,
+    ),
     remark="None has a negative margin before week 181, and below cost the computed Pm falls two "
     "cents for each cent off Pr. The paper's own packs are not in the extracts.",
 )
@@ -482,7 +485,10 @@ elsewhere += [
 conditions = [strong["average cost"]["Pr → Pm"].min() > runs / 2, max(elsewhere) <= 0.5]
 claim = judge(
     "LB-retailer-power",
-    settled_by=("Simulated channels, read from their accounts", conditions),
+    settled_by=(
+        "Conditions met in simulated channels, read from their accounts",
+        conditions,
+    ),
     remark=f"A true retail lead is found in {power['average cost']['Pr → Pm']:.0%} of runs. A false one is "
     f"found in most runs of {sum(x > 0.5 for x in elsewhere)} of {len(elsewhere)} other designs, which we chose "
     "to be hard. This tests the step from the arrow to who moves a price, not whether the retailer has power.",
