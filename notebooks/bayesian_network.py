@@ -377,7 +377,8 @@ pd.concat(
 
 # %% [markdown]
 # With a shared draw the three rows get the same perturbation, and so the same output. Flipout
-# gives each row its own, exactly as if we had built three matrices.
+# gives each row its own signs, exactly as if we had built three matrices. In a layer this small two
+# rows can happen to get the same perturbation; in a real one they hardly ever do.
 #
 # ### The variance of the gradient
 #

@@ -224,7 +224,7 @@ page.figure(
 #
 # Even so, the discovered graph fails. In these weeks the two prices *are* linked. The chain's
 # habits may have changed. Or the two tests may simply differ: discovery looked at one store at
-# a time, and the SEM pools them all (exercise 1). This is what fresh data are for. We must add
+# a time, and the SEM takes all of them together (exercise 1). This is what fresh data are for. We must add
 # the edge, and so we must give it a direction. Can the fit choose one?
 #
 # ### Fit cannot confirm a direction
@@ -259,7 +259,8 @@ page.figure(
 #
 # Do not lean on the chi-square's size either. It counts near copies as independent rows, so its
 # p-value means little here. And the repaired graphs were chosen on these weeks, so they are no longer
-# being tested. We carry both forward. Here is one, with its exogenous variables.
+# being tested. We carry both forward. Here is one, with its exogenous variables. Its solid
+# and dashed lines follow the SEM's own intervals, which we now know to be too narrow.
 
 # %% tags=["hide-input"]
 page.figure(
@@ -499,10 +500,11 @@ page.figure(
 # - **The real estimate assumes that we have recorded every common cause of price and sales.** We
 #   have not: displays, holidays and rivals' prices are missing (exercise 3). The rehearsal shows what
 #   one such omission does, and our intervals do not allow for it.
-#   [Pooling the stores](pooled_stores.ipynb) removes whatever they all share in a week.
+#   [Comparing stores within a week](pooled_stores.ipynb), which we have not done here, removes
+#   whatever they all share in that week.
 # - **The juice's Pm is an average cost,** so the refund under Pr → Pm is a change in the records, and
-#   need not be one in the invoice. The SEM also pools the stores, which differ in more than income
-#   and education.
+#   need not be one in the invoice. The SEM also fits one line to all the stores, which differ in
+#   more than income and education.
 # - **It covers one product in one week.** The cut comes on top of whatever price each late week
 #   had, promotions included. Some of the extra cartons come from other brands, or from next
 #   week. Some shoppers come for the juice and fill a trolley. A loss here may be a profit for the
