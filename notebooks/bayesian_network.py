@@ -390,6 +390,10 @@ pd.concat(
 # A shared draw makes $c$ large, and that sets a floor which no batch can get below. Flipout should
 # leave $a$ alone and remove most of $c$. We test this on the paper's network at the start of
 # training, by drawing many batches and measuring how much the gradient varies.
+#
+# The next cell is long, and a first reading can skip to its last lines. It uses JAX, a library that
+# differentiates Python functions: `grad` gives the gradient of one row's loss, `vmap` repeats that
+# for every row, and `jit` compiles the whole.
 
 
 # %%
