@@ -13,7 +13,7 @@ from retailcausal.studies.rogers.linear import LinearGaussian
 
 QUICK = "--quick" in sys.argv
 SAMPLES, TRAIN, TEST = 2 if QUICK else 10, 350, 1_000
-EFFECTS = 2 if QUICK else 40
+EFFECTS = 2 if QUICK else 100
 # Name: the number of inputs, and the mean and standard deviation of y given them.
 TRUTHS = {
     "Linear, 2 inputs": (2, lambda x: (x[0] - 0.5 * x[1], 1)),
@@ -199,8 +199,8 @@ def main():
         "The network's mean log-likelihood per observation is given over the GLM's, in nats.",
         [outcome_row(name, range(100, 100 + few)) for name in KINDS],
         juice_sentence(),
-        f"The 90% interval of `effect`, over {EFFECTS} samples of {TRAIN} rows. With so few, "
-        f"a coverage has a standard error of {30 / EFFECTS**0.5:.0f} points.",
+        f"The 90% interval of `effect`, over {EFFECTS} samples of {TRAIN} rows. "
+        f"A coverage has a standard error of {30 / EFFECTS**0.5:.0f} points.",
         [effect_row(name, range(100, 100 + EFFECTS)) for name in WORLDS],
         f"With a confounded effect of -1, `do=` gave {effects.mean():.2f} (sd "
         f"{effects.std(ddof=1):.2f} over {SAMPLES} samples). A regression that omits the "
