@@ -29,8 +29,8 @@ jobs:
       - name: Run one chapter of each part
         shell: bash
         run: |
-          python -m retailcausal.publishing.preview study
-          python -m retailcausal.publishing.preview bayesian_network
-          python -m retailcausal.publishing.preview own_data
+          python scripts/preview.py study
+          python scripts/preview.py bayesian_network
+          python scripts/preview.py own_data
       - name: Build a small book
         run: python -m pytest -q tests/publishing

@@ -8,7 +8,7 @@ from retailcausal import InputError
 from retailcausal.errors import BuildError
 from retailcausal.publishing import ledger, notebooks, records, sources
 from retailcausal.publishing.build import build_book
-from retailcausal.publishing.claims import COLUMNS, Claim
+from retailcausal.publishing.claims import CSV_COLUMNS, Claim
 from retailcausal.publishing.settings import OWN_DATA_CHAPTER
 
 
@@ -38,7 +38,7 @@ def test_a_build_makes_pages_downloads_and_ledger_and_a_failure_keeps_them(
     assert "mybinder.org/v2/gh/owner/name" in page
     assert "secret 143" in page.partition('"rc-solution"')[2].partition("</details>")[0]
     claims = pd.read_csv(site / "claims.csv")
-    assert (tuple(claims.columns), claims.ours.tolist()) == (COLUMNS, [43, 42])
+    assert (tuple(claims.columns), claims.ours.tolist()) == (CSV_COLUMNS, [43, 42])
 
     # The seed broke a finding. The reader is told, and still has a book.
     printed = capfd.readouterr().out

@@ -1,7 +1,7 @@
 """The claims ledger: one row for each empirical claim of either paper."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from html import escape
 from typing import Any
 
@@ -10,17 +10,6 @@ from retailcausal.checks import require_choice
 PAPERS = {"LB": "Lai and Bessler (2015)", "R": "Rogers (2020)"}
 STAND_IN_RESULTS = ("holds", "partly", "fails", "planted", "")
 VERDICTS = ("reproduced", "partly", "not reproduced", "needs original data")
-COLUMNS = (
-    "id",
-    "paper",
-    "claim",
-    "printed",
-    "ours",
-    "data",
-    "rule",
-    "on_stand_in",
-    "verdict",
-)
 
 
 @dataclass(frozen=True)
@@ -53,7 +42,10 @@ class Claim:
 
     def row(self) -> dict[str, str]:
         """The claim as a row of ``claims.csv``."""
-        return {column: getattr(self, column) for column in COLUMNS}
+        return {column: getattr(self, column) for column in CSV_COLUMNS}
+
+
+CSV_COLUMNS = ("id", "paper", *(field.name for field in fields(Claim)[1:]))
 
 
 def outcome(holds: bool, partly: bool = False) -> str:

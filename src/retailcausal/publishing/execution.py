@@ -135,10 +135,8 @@ def run(
 def _evaluate(client: Any, expressions: list[str], errors: list[str]) -> dict[str, str]:
     """Ask the kernel for values, through the request that jupyterlab-myst also uses."""
     request = client.kc.execute("", user_expressions={e: e for e in expressions})
-    values = {}
-    for code, reply in client.wait_for_reply(request)["content"][
-        "user_expressions"
-    ].items():
+    values, content = {}, client.wait_for_reply(request)["content"]
+    for code, reply in content["user_expressions"].items():
         try:
             values[code] = prose.shown(reply)
         except ValueError as error:

@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 from retailcausal.errors import BuildError
 from retailcausal.publishing import records
 from retailcausal.publishing.claims import (
-    COLUMNS,
+    CSV_COLUMNS,
     PAPERS,
     STAND_IN_RESULTS,
     VERDICTS,
@@ -20,10 +20,10 @@ from retailcausal.publishing.claims import (
 )
 from retailcausal.publishing.settings import OWN_DATA_CHAPTER
 
-Rows = Mapping[str, Mapping[str, Any]]
+Ledger = Mapping[str, Mapping[str, Any]]
 
 
-def gather(chapters: Mapping[str, NotebookNode]) -> Rows:
+def gather(chapters: Mapping[str, NotebookNode]) -> Ledger:
     """Every claim by its id, with the chapter that judged it.
 
     The page on the paper's own data replaces a claim's verdict and its evidence,
@@ -42,16 +42,16 @@ def gather(chapters: Mapping[str, NotebookNode]) -> Rows:
     return rows
 
 
-def as_csv(rows: Rows) -> bytes:
+def as_csv(rows: Ledger) -> bytes:
     """The contents of ``claims.csv``."""
     text = StringIO()
-    writer = csv.DictWriter(text, COLUMNS, extrasaction="ignore")
+    writer = csv.DictWriter(text, CSV_COLUMNS, extrasaction="ignore")
     writer.writeheader()
     writer.writerows(rows.values())
     return text.getvalue().encode()
 
 
-def page_values(rows: Rows) -> dict[str, str]:
+def page_values(rows: Ledger) -> dict[str, str]:
     """What pages may quote: a tally, the number of claims, each paper's cards, or one card."""
     values = {"ledger.tally": _tally(rows), "ledger.count": str(len(rows))}
     cards = {key: card(row, rows, row["chapter"]) for key, row in rows.items()}
@@ -65,7 +65,7 @@ def page_values(rows: Rows) -> dict[str, str]:
     }
 
 
-def card(row: Mapping[str, Any], rows: Rows, chapter: str) -> str:
+def card(row: Mapping[str, Any], rows: Ledger, chapter: str) -> str:
     """A claim, with links to its evidence and to the rows that it names or that name it."""
     related = [
         f'<a href="../book/ledger.html#claim-{escape(key)}">{escape(other["claim"])}</a>'
@@ -77,7 +77,7 @@ def card(row: Mapping[str, Any], rows: Rows, chapter: str) -> str:
     return claim_html(row, "<br>Read with: ".join([links, *related]))
 
 
-def _tally(rows: Rows) -> str:
+def _tally(rows: Ledger) -> str:
     lines = [["Claims", *PAPERS.values()], ["---", *["---:"] * len(PAPERS)]]
     for column, label, results in (
         ("verdict", "The paper's result", VERDICTS),

@@ -83,8 +83,7 @@ class Page:
         self, figure: Figure, name: str, *, caption: str, alt: str, data: str | list[str]
     ) -> None:
         """Show a figure with its finding, its alt text and the data that it rests on."""
-        html = _framed(name, _image(figure, alt), _caption(caption, data))
-        _show(html, f"Figure {name}: {caption}", {"figure": name})
+        _show_figure(name, _image(figure, alt), caption, data)
 
     def slider(
         self,
@@ -110,8 +109,7 @@ class Page:
             frame = f'data-frame="{",".join(map(str, at))}"{" hidden" * (at != first)}'
             parts.append(f"<div {frame}>{image}</div>")
         body = f'<div class="rc-slider" oninput="{SLIDE}">{"".join(parts)}</div>'
-        html = _framed(name, body, _caption(caption, data))
-        _show(html, f"Figure {name}: {caption}", {"figure": name})
+        _show_figure(name, body, caption, data)
 
     def table(
         self, table: pd.DataFrame, name: str = "", *, caption: str, data: str | list[str]
@@ -165,8 +163,10 @@ def _control(label: str, values: list[Any], at: int) -> str:
     )
 
 
-def _framed(name: str, body: str, caption: str) -> str:
-    return f'<figure class="rc-figure" id="figure-{escape(name)}">{body}{caption}</figure>'
+def _show_figure(name: str, body: str, caption: str, data: str | list[str]) -> None:
+    body += _caption(caption, data)
+    html = f'<figure class="rc-figure" id="figure-{escape(name)}">{body}</figure>'
+    _show(html, f"Figure {name}: {caption}", {"figure": name})
 
 
 def _show(html: str, plain: str, record: dict[str, Any]) -> None:

@@ -36,7 +36,9 @@ def extract_figures(
     return figures, files
 
 
-def book_page(chapter: Chapter, rows: ledger.Rows, settings: BuildSettings) -> NotebookNode:
+def book_page(
+    chapter: Chapter, rows: ledger.Ledger, settings: BuildSettings
+) -> NotebookNode:
     """The chapter with its toolbar and its numbers, and its solutions folded."""
     cells = []
     for solution, run in groupby(chapter.notebook.cells, lambda c: "solution" in tags(c)):
@@ -54,7 +56,7 @@ def book_page(chapter: Chapter, rows: ledger.Rows, settings: BuildSettings) -> N
     return notebooks.assemble(cells)
 
 
-def _render(cell: NotebookNode, chapter: str, rows: ledger.Rows) -> list[NotebookNode]:
+def _render(cell: NotebookNode, chapter: str, rows: ledger.Ledger) -> list[NotebookNode]:
     """A cell made ready for the page, and after it any prose that its code wrote."""
     if cell.cell_type != "code":
         return [new_cell(cell.cell_type, prose.filled(cell), *tags(cell))]

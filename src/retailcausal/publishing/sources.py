@@ -11,7 +11,7 @@ from retailcausal.errors import BuildError, InputError
 from retailcausal.publishing import notebooks, prose
 from retailcausal.publishing.settings import PACKAGE, bundled
 
-SOURCES = (
+COPIED = (
     "_config.yml",
     "_toc.yml",
     "jupytext.toml",
@@ -109,7 +109,7 @@ def complete_pairs(folder: Path) -> None:
 
 def _edition(root: Path) -> Iterator[tuple[dict[str, bytes], str]]:
     """Each group of files that is copied as one, and the hash of its cells if it has any."""
-    for path in files(root, *SOURCES):
+    for path in files(root, *COPIED):
         yield {path.relative_to(root).as_posix(): path.read_bytes()}, ""
     for path in sorted((root / "notebooks").glob("*.py")):
         notebook = notebooks.read(path)

@@ -1,6 +1,6 @@
 """Run one chapter, listed in the contents or not, and write it out as text and pictures.
 
-``python -m retailcausal.publishing.preview NAME``, from the book's folder.
+``python scripts/preview.py NAME``, from the book's folder.
 """
 
 import argparse
