@@ -122,7 +122,7 @@ def main():
         "and compiling, which we do once and the peer does for each fold, as the paper's "
         "script does. Ours also include scoring the held-out rows after every epoch.",
         speed_rows(ours, peer),
-        "Training loss in nats a row: the mean over fits, and the standard deviation.",
+        "Training loss per observation, in nats: the mean over fits, and the standard deviation.",
         *agreement(ours["curves"], peer["curves"]),
         f"The median fit's mean forecast of FP is {np.median(ours['forecasts']):.1f} in ours "
         f"and {np.median(peer['forecasts']):.1f} in the peer. The output's floor is 25.",
