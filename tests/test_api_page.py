@@ -9,7 +9,8 @@ import pytest
 import retailcausal as rc
 
 PAGE = (Path(__file__).parents[1] / "book" / "api.md").read_text()
-NAMES = re.findall(r"^\.\. auto\w+:: retailcausal\.([\w.]+)", PAGE, re.MULTILINE)
+ENTRIES = re.findall(r"^\.\. auto(\w+):: retailcausal\.([\w.]+)", PAGE, re.MULTILINE)
+NAMES = {name: "ismodule" if kind == "module" else "callable" for kind, name in ENTRIES}
 
 
 def test_the_main_functions_are_listed_and_resolve():
@@ -22,8 +23,9 @@ def test_the_main_functions_are_listed_and_resolve():
 )
 def test_each_name_resolves_as_the_page_writes_it(package):
     # In a fresh process, where no other test has imported a module on the name's behalf.
-    names = [f"rc.{name}" for name in NAMES if name.startswith(f"{package}.")]
-    program = f"import retailcausal as rc; assert all(map(callable, [{', '.join(names)}]))"
+    names = [name for name in NAMES if name.startswith(f"{package}.")]
+    checks = "; ".join(f"assert {NAMES[name]}(rc.{name})" for name in names)
+    program = f"from inspect import ismodule; import retailcausal as rc; {checks}"
     environment = os.environ | {"KERAS_BACKEND": "jax"}
     subprocess.run([sys.executable, "-c", program], env=environment, check=True)
 
