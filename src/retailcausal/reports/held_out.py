@@ -1,5 +1,6 @@
 """The survey's networks: what one more point would do, and whether a node is missed."""
 
+from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from typing import Any
 
@@ -40,10 +41,13 @@ def one_point_effects(
     edges = [edge for edge in graph.edges if edge[1] in needed]
     rows = _sample(answers, seed)
     network = _network(edges, rows, blocks, seed)
-    effects = [
-        network.effect(rows, outcome, {cause: 1}, 0.95, seed=seed) / len(blocks[outcome])
-        for cause, outcome in pairs
-    ]
+
+    def effect(cause: str, outcome: str) -> pd.Series:
+        total = network.effect(rows, outcome, {cause: 1}, 0.95, seed=seed)
+        return total / len(blocks[outcome])
+
+    with ThreadPoolExecutor(2) as pool:
+        effects = list(pool.map(effect, *zip(*pairs, strict=True)))
     index = pd.MultiIndex.from_tuples(pairs, names=["cause", "outcome"])
     return pd.DataFrame(effects).set_axis(index).reset_index()
 
