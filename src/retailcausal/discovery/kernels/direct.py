@@ -11,6 +11,19 @@ from retailcausal.discovery.kernels import EXHAUSTED, compiled
 
 
 @compiled
+def _decay(x: float) -> float:
+    """:math:`e^{-x}` for :math:`x \\ge 0`, as the 256th power of a short series.
+
+    The library's ``exp`` takes one value at a time, which halves this method's speed.
+    """
+    t = min(x, 40.0) / 256
+    y = 1 - t * (1 - t * (1 / 2 - t * (1 / 6 - t / 24)))
+    for _ in range(8):
+        y *= y
+    return y
+
+
+@compiled
 def negentropy(x: np.ndarray, y: np.ndarray, slope: float) -> float:
     r"""How far from Gaussian the standardised residual :math:`u \propto y - slope\,x` is.
 
@@ -21,12 +34,12 @@ def negentropy(x: np.ndarray, y: np.ndarray, slope: float) -> float:
     even = odd = 0.0
     # log cosh u = |u| + log((1 + exp(-2|u|)) / 2), with one logarithm for a block.
     for start in range(0, n, 512):
-        product = 1.0
-        for t in range(start, min(start + 512, n)):
-            u = (y[t] - slope * x[t]) / spread
-            product *= (1 + np.exp(np.float32(-2 * abs(u)))) / 2
+        xs, ys, product = x[start : start + 512], y[start : start + 512], 1.0
+        for t in range(len(xs)):
+            u = (ys[t] - slope * xs[t]) / spread
+            product *= (1 + _decay(2 * abs(u))) / 2
             even += abs(u)
-            odd += u * np.exp(np.float32(-u * u / 2))
+            odd += u * _decay(u * u / 2)
         even += np.log(product)
     return 79.047 * (even / n - 0.37457) ** 2 + 7.4129 * (odd / n) ** 2
 
