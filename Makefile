@@ -1,4 +1,5 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 READY := .venv/installed
 KERNEL := {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}
@@ -31,7 +32,7 @@ sync: $(READY)
 	touch notebooks/*.py
 
 lock:
-	uv pip compile --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+	uv pip compile --universal --python-version $(VERSION) --all-extras --no-header --no-annotate \
 		pyproject.toml -o requirements.lock
 
 $(READY): requirements.lock pyproject.toml

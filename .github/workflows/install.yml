@@ -23,7 +23,7 @@ jobs:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version-file: .python-version
       - run: python -m pip install --constraint requirements.lock . pytest
       - run: retailcausal --help
       - name: Run one chapter of each part

@@ -35,6 +35,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = vars(_parser().parse_args(arguments))
     stopped_by = signal.SIGINT
     if arguments is None:
+        from tqdm import tqdm
+
+        # tqdm's own lock is a semaphore, which the abrupt exit below would leave behind.
+        tqdm.set_lock(threading.RLock())
         # Searching the libraries' objects for garbage would take a tenth of a short run.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)

@@ -40,7 +40,7 @@ def edge_table(matrix: pd.DataFrame, reason: str = "") -> pd.DataFrame:
 
 def to_networkx(
     edges: pd.DataFrame, variables: Iterable[Hashable] = (), undecided: str = "refuse"
-) -> "nx.DiGraph":
+) -> nx.DiGraph:
     """An edge table as a directed graph, with its other columns as edge attributes.
 
     ``undecided`` says what becomes of undecided rows: ``"refuse"`` raises,
@@ -68,7 +68,7 @@ def to_networkx(
     return graph
 
 
-def as_dag(graph: Any) -> "nx.DiGraph":
+def as_dag(graph: Any) -> nx.DiGraph:
     """A new acyclic graph, from a DiGraph, pairs, an edge table or a result that has one.
 
     >>> list(as_dag([("Pm", "Pr"), ("Pr", "Q")]))

@@ -27,8 +27,8 @@ MOST_IN_BATCH = 50
 # How long a cluster may stand without a worker.
 PATIENCE_SECONDS = 20
 
-Job = Callable[[Any], Any]
-Attempt = tuple[bool, Any]
+type Job = Callable[[Any], Any]
+type Attempt = tuple[bool, Any]
 
 
 @dataclass(frozen=True, repr=False, eq=False)

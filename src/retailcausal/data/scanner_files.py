@@ -90,7 +90,7 @@ class Parts(Mapping[Any, dict[str, Any]]):
         self.columns["store"] = codes[0]
         starts = np.flatnonzero(_changes(*codes))
         firsts = table[KEYS].iloc[starts].to_numpy().tolist()
-        spans = map(slice, starts, [*starts[1:], None])
+        spans = map(slice, starts, [*starts[1:], None], strict=False)
         self.spans: dict[Any, list[slice]] = {}
         for (store, product), span in zip(firsts, spans, strict=False):
             key = product if by_product else (store, product)

@@ -6,8 +6,8 @@ import numpy as np
 
 from retailcausal.checks import require_choice, require_count
 
-Seed = int | np.random.Generator
-Sampler = Callable[[np.random.Generator, int], np.ndarray]
+type Seed = int | np.random.Generator
+type Sampler = Callable[[np.random.Generator, int], np.ndarray]
 
 
 def occasional_cuts(share: float, noise: float) -> Sampler:

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
-from typing import TypeAlias
 
 import networkx as nx
 import numpy as np
@@ -20,8 +19,8 @@ from retailcausal.checks import (
 from retailcausal.data.shocks import Sampler, Seed, draw_shocks, gamma, occasional_cuts
 from retailcausal.display import Displayed
 
-Weights: TypeAlias = pd.DataFrame | np.ndarray | Mapping[tuple[Hashable, Hashable], float]
-Shocks = str | Sampler | Sequence[str | Sampler]
+type Weights = pd.DataFrame | np.ndarray | Mapping[tuple[Hashable, Hashable], float]
+type Shocks = str | Sampler | Sequence[str | Sampler]
 
 BURN_IN = 200
 

@@ -76,7 +76,7 @@ class Estimate(NamedTuple):
     order: np.ndarray
     coefficients: np.ndarray
     se: np.ndarray
-    sample: "Sample"
+    sample: Sample
     skipped_pieces: int = 0
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from retailcausal.checks import InputError, listed, suggestion
 
-Pair = tuple[Hashable, Hashable]
+type Pair = tuple[Hashable, Hashable]
 
 
 class Rules(NamedTuple):

@@ -23,8 +23,8 @@ from retailcausal.discovery.kernels.direct import direct_order
 from retailcausal.discovery.kernels.least_squares import screen
 from retailcausal.discovery.knowledge import Rules
 
-Order = tuple[int, ...]
-Causes = frozenset[int]
+type Order = tuple[int, ...]
+type Causes = frozenset[int]
 
 # Up to this many variables, every order is scored.
 MOST_SCORED = 6

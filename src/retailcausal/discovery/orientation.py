@@ -10,7 +10,7 @@ from retailcausal.discovery.knowledge import Rules, reachable
 from retailcausal.discovery.skeleton import Triple, Votes
 from retailcausal.graphs import CONFLICTING_COLLIDERS, EQUIVALENT_GRAPHS, WEAK_EVIDENCE
 
-Ends = tuple[int, int]
+type Ends = tuple[int, int]
 
 
 class Step(NamedTuple):

@@ -12,7 +12,7 @@ BIAS_DRAWS = 200
 STACK = 1_000_000
 
 # Data for the graph search, and the lag matrices. None stands for a degenerate draw.
-Draw = tuple[np.ndarray, np.ndarray] | None
+type Draw = tuple[np.ndarray, np.ndarray] | None
 
 
 def resample_var(var: Var, draws: int, rng: np.random.Generator) -> Iterator[Draw]:

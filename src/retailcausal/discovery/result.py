@@ -26,7 +26,7 @@ class GraphResult(Displayed):
         """A row for each adjacency, with ``cause``, ``effect``, ``decided`` and ``reason``."""
         raise NotImplementedError
 
-    def to_networkx(self, undecided: str = "refuse") -> "nx.DiGraph":
+    def to_networkx(self, undecided: str = "refuse") -> nx.DiGraph:
         """The graph. Undecided edges are refused, or ``"drop"``, ``"keep"``, ``"both"``."""
         return graphs.to_networkx(self.edges, self.variables, undecided)
 

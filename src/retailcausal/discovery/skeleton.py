@@ -19,8 +19,8 @@ MOST_TESTS = 100_000_000
 # A search with fewer tests than this is over before a progress bar could show.
 LONG_SEARCH = 500_000
 
-Triple = tuple[int, int, int]
-Votes = dict[Triple, tuple[int, int]]
+type Triple = tuple[int, int, int]
+type Votes = dict[Triple, tuple[int, int]]
 
 
 class Judge(NamedTuple):

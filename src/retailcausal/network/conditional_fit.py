@@ -176,7 +176,7 @@ def _groups(model: Regression, owner: np.ndarray) -> tuple[np.ndarray, np.ndarra
     *firsts, count = np.cumsum([1, *(pattern.max() + 1 for pattern in patterns)])
     imaginary = np.full(count, OTHER_MEMBER)
     imaginary[1 + patterns[0][:, outputs != 1]] = LINEAR_MEMBER
-    return fill(model.layers, [*map(np.add, patterns, firsts)], 0), imaginary
+    return fill(model.layers, [*map(np.add, patterns, firsts, strict=True)], 0), imaginary
 
 
 def _best_prior(q: Posterior, groups: np.ndarray, imaginary: np.ndarray) -> np.ndarray:

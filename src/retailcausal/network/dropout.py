@@ -9,7 +9,7 @@ import numpy as np
 
 from retailcausal.checks import InputError, suggestion
 
-Edge = tuple[Hashable, Hashable]
+type Edge = tuple[Hashable, Hashable]
 
 
 def sem_dropout(fit: Any, most: float = 0.5) -> dict[Edge, float]:

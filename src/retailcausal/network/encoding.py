@@ -40,7 +40,7 @@ class Encoding:
     @classmethod
     def learn(
         cls, node: Hashable, block: pd.DataFrame, summed: bool, turned: Collection[Hashable]
-    ) -> "Encoding":
+    ) -> Encoding:
         """The encoding of a node, from its columns in the training data."""
         levels = tuple(_levels(block[name]) for name in block)
         nominal = [name for name, found in zip(block, levels, strict=True) if found]

@@ -64,7 +64,7 @@ class Outcome:
         ends = _between(self.cuts, y) if self.family == "rating" else (y, y)
         return np.column_stack(np.broadcast_arrays(*ends, *self.centre, *self.unit))
 
-    def at(self, *outputs: np.ndarray) -> "Distribution":
+    def at(self, *outputs: np.ndarray) -> Distribution:
         """The distribution at a network's outputs."""
         scaled = zip(self.centre, self.unit, outputs, strict=False)
         return Distribution(self, *(c + u * np.asarray(t, float) for c, u, t in scaled))

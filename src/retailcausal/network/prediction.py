@@ -17,7 +17,7 @@ from retailcausal.network.conditional import Conditional
 from retailcausal.network.encoding import DRAWS, Encoding
 from retailcausal.network.families import Distribution
 
-Values = Mapping[Hashable, np.ndarray]
+type Values = Mapping[Hashable, np.ndarray]
 NUMBERS_AT_ONCE = 2**20
 
 

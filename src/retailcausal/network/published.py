@@ -52,7 +52,7 @@ class Published:
             require_count("A layer's width", width, least, WIDEST)
 
     @classmethod
-    def for_blocks(cls, blocks: Mapping[str, Any], **options: Any) -> "Published":
+    def for_blocks(cls, blocks: Mapping[str, Any], **options: Any) -> Published:
         """The network for these tables of inputs. All but ``"AS"`` are context."""
         widths = {name: int(np.prod(np.shape(block)[1:])) for name, block in blocks.items()}
         assortment = widths.pop("AS", 0)

@@ -313,7 +313,7 @@ def _setting(name: Hashable, value: Any, index: pd.Index) -> pd.Series:
     """One value of ``do`` for each row. A Series is matched by its labels."""
     try:
         setting = pd.Series(value, index=index, name=name)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         setting = None
     if setting is None or setting.isna().any():
         raise InputError(

@@ -9,7 +9,7 @@ import pandas as pd
 from retailcausal.checks import InputError, as_list, listed, require_columns, suggestion
 from retailcausal.graphs import as_dag
 
-Blocks = dict[Hashable, tuple[Hashable, ...]]
+type Blocks = dict[Hashable, tuple[Hashable, ...]]
 
 
 def read_graph(graph: Any) -> nx.DiGraph:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-Apply = Callable[[str, Any], Any]
+type Apply = Callable[[str, Any], Any]
 """Applies the named layer to its input, before any activation."""
 
 
@@ -87,7 +87,7 @@ def live_weights(layers: Sequence[Dense], room: Sequence[Dense]) -> np.ndarray:
     pairs = list(zip(layers, room, strict=True))
     rows = [occupied(small.inputs, large.inputs) for small, large in pairs]
     columns = [occupied([small.units], [large.units]) for small, large in pairs]
-    return fill(room, list(map(np.outer, rows, columns)), columns)
+    return fill(room, list(map(np.outer, rows, columns, strict=True)), columns)
 
 
 def softplus(x: Any) -> Any:

@@ -26,8 +26,8 @@ def fit_effects(
     if stores > periods:
         return fit_effects(period, store, x, weight)[::-1]
     weight = np.ones(len(x)) if weight is None else weight
-    grid = np.bincount(store * periods + period, weight, stores * periods)
-    grid = grid.reshape(stores, periods)
+    cells = np.bincount(store * periods + period, weight, stores * periods)
+    grid = cells.reshape(stores, periods)
     by_store, by_period = (
         np.column_stack([np.bincount(group, weight * column) for column in x.T])
         for group in (store, period)

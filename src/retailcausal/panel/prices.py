@@ -186,7 +186,7 @@ def _chain(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The average store's log price, log cost and controls, with NaN in a gap."""
     rows = panel_rows(table, [price, cost], time, controls)
-    logs = map(logarithm, rows.values.T, [price, cost])
+    logs = map(logarithm, rows.values.T, [price, cost], strict=True)
     means = period_means(rows, np.column_stack([*logs, rows.controls]))
     return means[:, 0], means[:, 1], means[:, 2:]
 

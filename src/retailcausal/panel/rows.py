@@ -35,7 +35,7 @@ class Rows(NamedTuple):
     controls: np.ndarray
     positions: np.ndarray
 
-    def where(self, keep: np.ndarray) -> "Rows":
+    def where(self, keep: np.ndarray) -> Rows:
         """The rows for which ``keep`` is true."""
         return self if keep.all() else Rows(*(field[keep] for field in self))
 

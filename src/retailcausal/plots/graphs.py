@@ -16,7 +16,7 @@ from matplotlib.patches import FancyArrowPatch
 from retailcausal import graphs
 from retailcausal.plots import style
 
-Positions = Mapping[Hashable, tuple[float, float]]
+type Positions = Mapping[Hashable, tuple[float, float]]
 
 # The line of each reason. Any other reason is an assumption that failed.
 LINES: dict[str, dict[str, Any]] = {

@@ -7,7 +7,7 @@ import numpy as np
 
 from retailcausal.plots.style import WIDTH
 
-Places = dict[str, np.ndarray]
+type Places = dict[str, np.ndarray]
 
 ROW = 0.235  # from one item to the next
 LABEL = np.array([0.19, 0.08])  # half the width and height of a coefficient

@@ -20,7 +20,7 @@ from retailcausal.publishing.claims import (
 )
 from retailcausal.publishing.settings import OWN_DATA_CHAPTER
 
-Ledger = Mapping[str, Mapping[str, Any]]
+type Ledger = Mapping[str, Mapping[str, Any]]
 
 
 def gather(chapters: Mapping[str, NotebookNode]) -> Ledger:

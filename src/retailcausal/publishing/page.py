@@ -11,7 +11,7 @@ from html import escape
 from io import BytesIO
 from itertools import product
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -27,8 +27,6 @@ from retailcausal.plots.style import use_style
 from retailcausal.publishing.claims import Claim, claim_html
 from retailcausal.publishing.records import RECORD
 from retailcausal.publishing.settings import BuildSettings, bundled
-
-T = TypeVar("T")
 
 SOURCES = {
     "juice": "Real data: Dominick's orange juice, not the paper's colas",
@@ -71,7 +69,7 @@ class Page:
         use_style()
         np.set_printoptions(legacy="1.25")  # A count reads 3 in prose, not np.int64(3).
 
-    def pick(self, *, seminar: T, paper: T) -> T:
+    def pick[T](self, *, seminar: T, paper: T) -> T:
         """The value for this page's size, such as a number of repetitions."""
         return paper if self.size == "paper" else seminar
 
@@ -102,10 +100,11 @@ class Page:
         ``start`` holds the values shown first; by default, the first of each list.
         """
         lists = [list(values) for values in controls.values()]
-        first = tuple(map(list.index, lists, start or [values[0] for values in lists]))
-        parts = list(map(_control, controls, lists, first))
+        start = start or [values[0] for values in lists]
+        first = tuple(map(list.index, lists, start, strict=True))
+        parts = list(map(_control, controls, lists, first, strict=True))
         for at in product(*(range(len(values)) for values in lists)):
-            image = _image(draw(*map(list.__getitem__, lists, at)), alt)
+            image = _image(draw(*map(list.__getitem__, lists, at, strict=True)), alt)
             frame = f'data-frame="{",".join(map(str, at))}"{" hidden" * (at != first)}'
             parts.append(f"<div {frame}>{image}</div>")
         body = f'<div class="rc-slider" oninput="{SLIDE}">{"".join(parts)}</div>'

@@ -22,7 +22,7 @@ class BuildSettings:
     @classmethod
     def resolve(
         cls, size: str | None = None, seed: int | None = None, dominicks: Path | None = None
-    ) -> "BuildSettings":
+    ) -> BuildSettings:
         """The settings given, with the environment and then the defaults behind them."""
         size = (size or os.environ.get("RETAILCAUSAL_SIZE") or "seminar").lower()
         if size not in SIZES:

@@ -138,7 +138,9 @@ def _card(result: ScannerFindings, row: dict[str, Any]) -> dict[str, Any]:
         known, heights = time[values.notna()], values.dropna()
         moves = np.where(np.diff(known, prepend=known[:1]) == 1, "L", "M")
         x = (known - time[0]) / np.ptp(time)
-        paths[name] = "".join(map("{}{:.4f} {:.3f}h0".format, moves, x, heights))
+        paths[name] = "".join(
+            map("{}{:.4f} {:.3f}h0".format, moves, x, heights, strict=True)
+        )
     ends = [result.data.labels[period] for period in (time[0], time[-1])]
     chart = fill_template(
         "prices.svg", paths=paths, low=low, high=high, ends=ends, step=result.data.step

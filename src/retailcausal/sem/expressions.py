@@ -47,7 +47,7 @@ def parse_expression(sign: Token, rest: list[Token], labels: Collection[str]) ->
     try:
         tree = ast.parse(" ".join(words), mode="eval").body
         evaluate(tree, dict.fromkeys(labels, 1.0))
-    except (SyntaxError, OverflowError):
+    except SyntaxError, OverflowError:
         raise sign.error("The definition lacks a number, label, sign or bracket.") from None
     return tree
 

@@ -40,7 +40,7 @@ class Ram:
     @classmethod
     def of(
         cls, terms: Sequence[Term], observed: Sequence[str], latent: Sequence[str]
-    ) -> "Ram":
+    ) -> Ram:
         """Lay out a parameter table."""
         names = (*observed, *latent)
         place = {name: i for i, name in enumerate(names)}

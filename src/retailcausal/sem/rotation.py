@@ -4,7 +4,7 @@ import numpy as np
 from statsmodels.multivariate.factor_rotation import rotate_factors
 
 # A rotated solution: its criterion (lower is simpler), loadings and factor correlations.
-Rotated = tuple[float, np.ndarray, np.ndarray]
+type Rotated = tuple[float, np.ndarray, np.ndarray]
 RANDOM_STARTS = 3
 
 

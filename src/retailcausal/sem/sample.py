@@ -16,17 +16,17 @@ class Moments(NamedTuple):
     cov: np.ndarray
 
     @classmethod
-    def of(cls, rows: np.ndarray) -> "Moments":
+    def of(cls, rows: np.ndarray) -> Moments:
         """The moments of complete rows."""
         mean = rows.mean(axis=-2)
         centred = rows - mean[..., None, :]
         return cls(mean, centred.mT @ centred / rows.shape[-2])
 
-    def take(self, draws: np.ndarray) -> "Moments":
+    def take(self, draws: np.ndarray) -> Moments:
         """The moments of some of the draws, or the only ones that there are."""
         return Moments(self.mean[draws], self.cov[draws]) if self.cov.ndim == 3 else self
 
-    def margin(self, columns: np.ndarray) -> "Moments":
+    def margin(self, columns: np.ndarray) -> Moments:
         """The moments of some of the variables."""
         return Moments(self.mean[columns], self.cov[np.ix_(columns, columns)])
 
@@ -59,7 +59,7 @@ class Incomplete:
                 columns = np.nonzero(absent[new])[1].reshape(-1, count)
                 self.gaps.append(Gaps(run, columns, np.cumsum(new) - 1))
 
-    def take(self, draws: np.ndarray) -> "Incomplete":
+    def take(self, draws: np.ndarray) -> Incomplete:
         """The same rows: incomplete data are fitted one draw at a time."""
         return self
 

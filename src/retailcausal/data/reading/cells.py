@@ -26,7 +26,7 @@ _WITH_POINT = re.compile(
 )
 _SWAP = str.maketrans(".,", ",.")
 
-Place = Callable[[int], str]
+type Place = Callable[[int], str]
 """Says where a row is, for a message."""
 
 

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeAlias
+from typing import Any
 
 import duckdb
 import pandas as pd
@@ -24,8 +24,8 @@ from retailcausal.checks import InputError
 from retailcausal.data.reading import text, workbooks
 from retailcausal.data.reading.headers import TITLE_ROWS, find_header
 
-Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
-Chooser = Callable[[list[str]], dict[str, int]]
+type Source = str | os.PathLike[str] | pd.DataFrame
+type Chooser = Callable[[list[str]], dict[str, int]]
 
 MOST_COLUMNS = 20_000
 PARQUET, OLD_EXCEL = b"PAR1", b"\xd0\xcf\x11\xe0"

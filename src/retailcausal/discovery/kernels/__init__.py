@@ -4,17 +4,15 @@ The methods can be read without them. In LiNGAM's, data have one *row* a variabl
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from numba import njit
 
 # A variable with less of its variance left than this is a sum of the others.
 EXHAUSTED = 1e-12
 
-Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
-
-def compiled(kernel: Kernel) -> Kernel:
+def compiled[Kernel: Callable[..., Any]](kernel: Kernel) -> Kernel:
     """Compile on first use, and keep the result on disk if any folder is writable."""
     options: dict[str, Any] = {
         "nogil": True,

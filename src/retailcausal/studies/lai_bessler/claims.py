@@ -16,9 +16,9 @@ from retailcausal.publishing.claims import Claim, outcome, verdict
 from retailcausal.studies.lai_bessler import protocol as lb
 
 ALPHA = 0.05
-Cases = dict[str, Iterable[bool]]
+type Cases = dict[str, Iterable[bool]]
 """For each claim, whether each case agrees with it."""
-Counted = tuple[str, Iterable[bool]]
+type Counted = tuple[str, Iterable[bool]]
 """The name of some data, and whether each of their cases agrees with a claim."""
 
 # For each word: the comparison and share for "holds", then the share to pass for "partly".
@@ -230,7 +230,8 @@ def judge(
         if counted is not None:
             data, agree = counted[0], np.fromiter(counted[1], bool)
             counts[data] = f"{data}: {agree.sum():,} of {len(agree):,}."
-            results[field] = word(passes(agree.mean(), full), agree.mean() > part)
+            share = float(agree.mean())
+            results[field] = word(passes(share, full), share > part)
     return Claim(
         id,
         rule.claim,

@@ -19,7 +19,7 @@ from retailcausal.data.scanner_files import read_scanner
 from retailcausal.studies.lai_bessler import protocol as lb
 from retailcausal.studies.lai_bessler.tables import COLAS, STORES, WEEKS
 
-Codes = Mapping[str, tuple[str, ...]]
+type Codes = Mapping[str, tuple[str, ...]]
 
 CANDIDATES: Codes = {
     COLAS[0]: ("4900000636", "4900001252"),

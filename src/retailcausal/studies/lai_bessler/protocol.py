@@ -11,10 +11,10 @@ from retailcausal.checks import InputError
 from retailcausal.data.bundled import OWN_LABEL, VARIABLES, by_week, load_juice
 from retailcausal.studies.lai_bessler.tables import STORES
 
-Key = tuple[Any, Any]
+type Key = tuple[Any, Any]
 """A series' product and store."""
-Panel = Mapping[Key, pd.DataFrame]
-Fits = Mapping[Key, Any]
+type Panel = Mapping[Key, pd.DataFrame]
+type Fits = Mapping[Key, Any]
 
 PROTOCOL: dict[str, Any] = {
     "method": "ica",  # footnote 7

@@ -56,7 +56,7 @@ class LinearGaussian:
         correlation: float = 0.5,
         noise: float = 1.0,
         seed: int = 0,
-    ) -> "LinearGaussian":
+    ) -> LinearGaussian:
         """Standard normal inputs, every pair of them with the same ``correlation``."""
         require_count("rows", rows)
         rng, width = np.random.default_rng(seed), len(weights)

@@ -14,7 +14,7 @@ from scipy import stats
 from retailcausal.data.bundled import load_reputation
 from retailcausal.data.survey import simulate_survey
 
-Split = dict[str, Any]
+type Split = dict[str, Any]
 
 TRAINING_ROWS = 323  # A training fold of the paper.
 DEMOGRAPHICS = ["age", "education", "occupation", "nphh"]
