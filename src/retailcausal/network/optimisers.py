@@ -5,6 +5,8 @@ The functions are pure, and take NumPy or JAX arrays.
 
 from typing import Any, NamedTuple
 
+import jax
+
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-7
 SPIKE = 3.0
 
@@ -68,7 +70,7 @@ def vadam_sd(s: Any, precision: Any, n: Any) -> Any:
     >>> vadam_sd(s=1.0, precision=1.0, n=99)
     0.1
     """
-    return 1 / (n * s + precision) ** 0.5
+    return 1 / _sqrt(n * s + precision)
 
 
 def spike_factor(state: Tracked, gradient: Any, step: Any) -> Any:
@@ -79,7 +81,7 @@ def spike_factor(state: Tracked, gradient: Any, step: Any) -> Any:
     """
     xp = gradient.__array_namespace__()
     usual = state.s.sum() / (1 - BETA_2 ** xp.maximum(step - 1, 1))
-    factor = SPIKE * (usual / (gradient @ gradient + EPSILON)) ** 0.5
+    factor = SPIKE * _sqrt(usual / (gradient @ gradient + EPSILON))
     return xp.where(step > 1, xp.minimum(factor, 1), 1)
 
 
@@ -89,5 +91,10 @@ def _move(
     m = BETA_1 * state.m + (1 - BETA_1) * gradient
     s = BETA_2 * state.s + (1 - BETA_2) * square
     size = rate / (1 - BETA_1**step)
-    root = (s / (1 - BETA_2**step)) ** 0.5
+    root = _sqrt(s / (1 - BETA_2**step))
     return Tracked(state.value - size * m / (root + floor), m, s)
+
+
+def _sqrt(x: Any) -> Any:
+    """A square root. JAX takes ten times as long over ``x**0.5``."""
+    return jax.numpy.sqrt(x) if isinstance(x, jax.Array) else x**0.5
