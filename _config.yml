@@ -51,6 +51,9 @@ sphinx:
       default_mode: light
     html_theme_options:
       home_page_in_toc: true
+      # With a search box there, the theme adds a second header, whose hidden buttons take
+      # the clicks meant for the sidebars on phones.
+      navbar_persistent: []
       use_download_button: false
       use_fullscreen_button: false
       search_bar_text: Search the book

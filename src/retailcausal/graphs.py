@@ -6,6 +6,9 @@ and ``reason``. The direction of an undecided row is not a finding, and
 knowledge, and not the data, gave the direction.
 """
 
+# networkx is slow to import, and inspect.signature would evaluate the annotations.
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 

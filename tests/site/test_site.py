@@ -190,7 +190,7 @@ def test_closing_a_drawer_leaves_the_page_as_it_was(visit, drawer, outside, by_k
     page = visit("notebooks/pc.html", PHONE)
     page.evaluate("scrollTo({top: 3000, behavior: 'instant'})")
     tap(f".{drawer}-toggle")
-    assert page.locator(f"#pst-{drawer}-sidebar-checkbox").is_checked()
+    assert page.locator(f"#pst-{drawer}-sidebar-modal").is_visible()
     if by_key:
         page.keyboard.press("Escape")
     else:
@@ -198,7 +198,7 @@ def test_closing_a_drawer_leaves_the_page_as_it_was(visit, drawer, outside, by_k
     page.wait_for_timeout(700)
     assert page.evaluate("scrollY") == 3000
     tap(".bd-header-article .search-button")
-    assert page.locator(".search-button__wrapper.show").count() == 1
+    assert page.locator("#pst-search-dialog").is_visible()
 
 
 def test_a_dark_theme_left_by_another_site_is_ignored_and_kept(visit):

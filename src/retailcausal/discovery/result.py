@@ -1,5 +1,8 @@
 """What the result of every discovery method offers."""
 
+# networkx is slow to import, and inspect.signature would evaluate the annotation.
+from __future__ import annotations
+
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
