@@ -25,7 +25,7 @@ function fitToColumn() {
       box.style.fontSize = `${Math.max(SMALLEST_FORMULA, (0.98 * room) / width)}em`;
     }
   }
-  const boxes = ".rc-scroll, .rc-result, .output.text_html, div.math";
+  const boxes = ".rc-scroll, .rc-result, .output.text_html, div.math, table.table";
   for (const box of document.querySelectorAll(boxes)) {
     const scrolls = box.scrollWidth > box.clientWidth + 2;
     box.classList.toggle("rc-scrolls", scrolls);

@@ -170,6 +170,15 @@ def test_search_ranks_the_lesson_of_every_glossary_term(site, address, visit):
     assert missed == []
 
 
+def test_a_table_that_hides_columns_says_so(visit):
+    tables = visit("book/benchmarks.html", PHONE).locator("article table")
+    cues = tables.evaluate_all(
+        "all => all.filter(table => table.scrollWidth > table.clientWidth + 2)"
+        ".map(table => getComputedStyle(table, '::before').content)"
+    )
+    assert cues and all("Scroll sideways" in cue for cue in cues)
+
+
 def test_the_sidebar_opens_on_a_phone(visit):
     page = visit("book/index.html", PHONE)
     page.locator(".primary-toggle:visible").click()
