@@ -25,6 +25,8 @@ def index(site: Path, pages: Iterable[str]) -> bytes:
         article: Any = BeautifulSoup(body, "html.parser")
         for element in article.select(NOT_PROSE):
             element.extract()
+        for block in article.find_all(["p", "dt", "dd"]):
+            block.append(" ")  # A claim's card has no space between them.
         for formula in article.select("span.math"):
             formula.string = re.sub(r"\\[()]|[\\{}]", "", formula.text)
         if page == GLOSSARY:
